@@ -10,27 +10,30 @@ import { existsSync, lstatSync, readFileSync, readdirSync, readlinkSync } from '
 import path from 'node:path';
 
 const SHOWN = 30;
+const LARGE = 1 << 20;
 
-function describe(file, stats) {
+function describe(file, stats, byIdentity) {
   const mode = (stats.mode & 0o7777).toString(8);
   if (stats.isSymbolicLink()) return `link to ${readlinkSync(file)}`;
   if (stats.isDirectory()) return `folder ${mode}`;
   if (!stats.isFile()) return `special ${mode}`;
+  if (byIdentity && stats.size > LARGE) return `file ${mode} ${stats.size} ${stats.ino} ${stats.mtimeMs}`;
   return `file ${mode} ${stats.size} ${createHash('sha256').update(readFileSync(file)).digest('hex')}`;
 }
 
 /**
  * Maps each path below `folder` to its kind, mode, and link target or hash. Links are not followed, and a folder that
- * does not exist is empty. `skip` is a pattern for paths to leave out, with all below them.
+ * does not exist is empty. `skip` is a pattern for paths to leave out, with all below them. With `byIdentity` a
+ * large file is told by its inode and time, which an undo keeps, and is not read.
  */
-export function tree(folder, { skip } = {}) {
+export function tree(folder, { skip, byIdentity = false } = {}) {
   const entries = new Map();
   const walk = (parent) => {
     for (const name of readdirSync(path.join(folder, parent)).sort()) {
       const relative = path.join(parent, name);
       if (skip?.test(relative)) continue;
       const stats = lstatSync(path.join(folder, relative));
-      entries.set(relative, describe(path.join(folder, relative), stats));
+      entries.set(relative, describe(path.join(folder, relative), stats, byIdentity));
       if (stats.isDirectory()) walk(relative);
     }
   };

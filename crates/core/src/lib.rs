@@ -6,6 +6,7 @@ mod diagnose;
 mod explain;
 pub mod finding;
 mod fixes;
+pub mod indexes;
 pub mod json;
 pub mod kb;
 pub mod names;

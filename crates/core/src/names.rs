@@ -14,3 +14,11 @@ pub fn is_plain(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_alphanumeric())
         && word.chars().all(|c| c.is_ascii_alphanumeric() || "._-+!*".contains(c))
 }
+
+/// Whether it is a package's or an extra's name, as PEP 508 has them.
+pub fn is_name(name: &str) -> bool {
+    let is_alphanumeric = |c: char| c.is_ascii_alphanumeric();
+    name.starts_with(is_alphanumeric)
+        && name.ends_with(is_alphanumeric)
+        && name.chars().all(|c| is_alphanumeric(c) || "._-".contains(c))
+}

@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use url::Url;
 
+use crate::indexes::IndexId;
 use crate::names::TORCH_FAMILY;
 use crate::text::{Text, t};
 
-const OFFICIAL: &str = "https://download.pytorch.org/whl";
 /// Stands for a user name and password. A token may be given as either.
 const HIDDEN: &str = "****";
 const ENDS_HOST: [char; 4] = ['/', '\\', '?', '#'];
@@ -22,7 +22,7 @@ pub struct TorchIndex(Url);
 
 impl Default for TorchIndex {
     fn default() -> Self {
-        Self(Url::parse(OFFICIAL).expect("the address is valid"))
+        Self(Url::parse(IndexId::Pytorch.address()).expect("the address is valid"))
     }
 }
 

@@ -1,11 +1,12 @@
 //! Repairs, for both front ends: only of what is on this machine, and only with downloads that would run on it.
 
 mod downloads;
+mod libraries;
 
 use std::path::Path;
 
 use cudamedic_collect::{Host, python};
-use cudamedic_core::finding::{Cause, Finding, Fix, Install, Severity};
+use cudamedic_core::finding::{Cause, Finding, Fix, Severity};
 use cudamedic_core::snapshot::{Environment, Origin, Snapshot};
 use cudamedic_core::t;
 pub use cudamedic_repair::{
@@ -28,8 +29,7 @@ pub struct Repairer {
 pub struct Plan {
     changes: cudamedic_repair::Plan,
     cause: Cause,
-    /// The builds that the fix names.
-    install: Vec<Install>,
+    fix: Fix,
     /// The machine with the one environment, for judging the downloads.
     snapshot: Snapshot,
 }
@@ -81,7 +81,7 @@ impl Repairer {
         let (host, os, mirror) = (self.scanner.host(), &snapshot.os, self.mirror.as_deref());
         let changes =
             cudamedic_repair::Plan::new(Request { host, os, finding, fix, environment, mirror }, self.store()?, watch)?;
-        Ok(Plan { changes, cause: finding.cause, install: fix.install.clone(), snapshot })
+        Ok(Plan { changes, cause: finding.cause, fix: fix.clone(), snapshot })
     }
 
     /// Which programs a repair starts and which files it moves is read from this disk, never taken from a snapshot.

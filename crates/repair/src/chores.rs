@@ -27,9 +27,12 @@ pub(crate) fn of(action: &Action) -> Option<&'static Chore> {
     match action {
         Action::ClearCaches => Some(&caches::CHORE),
         Action::Variable { .. } => Some(&variables::CHORE),
-        Action::Install { .. } | Action::CondaReinstall { .. } | Action::Remove { .. } | Action::MoveAway { .. } => {
-            None
-        }
+        Action::Install { .. }
+        | Action::Require { .. }
+        | Action::Preload { .. }
+        | Action::CondaReinstall { .. }
+        | Action::Remove { .. }
+        | Action::MoveAway { .. } => None,
     }
 }
 

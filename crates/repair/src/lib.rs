@@ -18,6 +18,7 @@ mod meter;
 mod obstacles;
 mod packages;
 mod plan;
+mod preload;
 mod preview;
 mod record;
 mod run;

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use cudamedic_collect::python::{Listing, markers, parse_requirement};
 use cudamedic_core::finding::Fix;
-use cudamedic_core::plan::Action;
+use cudamedic_core::plan::{Action, Wanted};
 use cudamedic_core::text::{list, t};
 use pep440_rs::{Version, VersionSpecifiers};
 use pep508_rs::{MarkerEnvironment, Requirement, VersionOrUrl};
 
 use crate::PackageChange;
 use crate::target::Target;
-use crate::wheels::follows_torch;
+use crate::wheels::{follows_torch, own_parts};
 
 /// How many edited files are each a loss of their own.
 const EDITS_NAMED: usize = 5;
@@ -27,10 +27,12 @@ pub(crate) fn lost_edits(edited: &[PathBuf]) -> Vec<String> {
 
 /// `going` has the records of all that the `changes` remove or replace.
 pub(crate) fn losses(target: &Target, fix: &Fix, changes: &[PackageChange], going: &[&Listing]) -> Vec<String> {
+    let wanted: Vec<Wanted> = fix.actions.iter().flat_map(Action::required).cloned().collect();
     let is_ordered = |name: &str| {
         let orders = |action: &Action| matches!(action, Action::Install { packages, .. } if packages.iter().any(|it| it.name == name));
-        fix.actions.iter().any(orders)
+        fix.actions.iter().any(orders) || wanted.iter().any(|it| it.name == name)
     };
+    let parts = own_parts(target, &wanted);
     // NVIDIA's wheels that an earlier torch brought along are not missed.
     let stays = |it: &&Listing| !follows_torch(&it.name) && changes.iter().all(|change| change.name != it.name);
     let staying = target.listings.iter().filter(stays);
@@ -48,13 +50,15 @@ pub(crate) fn losses(target: &Target, fix: &Fix, changes: &[PackageChange], goin
             losses.extend(is_installed.then(|| t!("repair-loss-twin", package = other.name, twin, new = name).value));
         }
         let Some(from) = from else { continue };
-        if !is_ordered(name) && !follows_torch(name) {
+        if !is_ordered(name) && !follows_torch(name) && !parts.contains(name) {
             losses.push(t!("repair-loss-moves", package = name, from, to).into());
         }
         for (other, _, versions) in wishes.iter().filter(|(_, wanted, _)| wanted == name) {
             let suits = |version: &str| version.parse::<Version>().is_ok_and(|version| versions.contains(&version));
             // The fix has already weighed the GPU packages against what it orders.
-            if suits(from) && !suits(to) && !(is_ordered(name) && is_gpu_package(&other.name)) {
+            let is_weighed =
+                wanted.iter().all(|it| it.name != *name) && is_ordered(name) && is_gpu_package(&other.name);
+            if suits(from) && !suits(to) && !is_weighed {
                 let requirement = format!("{name}{versions}");
                 losses.push(t!("repair-loss-requirement", package = other.name, requirement, to).into());
             }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use cudamedic_collect::Host;
+use cudamedic_collect::python::preload::DISTRIBUTION;
 use cudamedic_collect::python::{Listing, activated};
 use cudamedic_core::finding::{Fix, Step};
 use cudamedic_core::plan::Action;
@@ -21,7 +22,7 @@ use crate::swap::{Gathering, is_under};
 use crate::target::{Target, take_packages};
 use crate::watch::Watch;
 use crate::wheels::{Wheels, personal_site, uv_cache};
-use crate::{PackageChange, Preview, RepairError, linked, obstacles};
+use crate::{PackageChange, Preview, RepairError, linked, obstacles, preload};
 
 pub(crate) struct Packages {
     pub target: Target,
@@ -31,6 +32,8 @@ pub(crate) struct Packages {
     pub conda: Vec<CondaPackage>,
     pub removed: Vec<String>,
     pub moved_away: Vec<PathBuf>,
+    /// The packages whose libraries are made findable.
+    pub preloaded: Vec<String>,
     /// The user's edits that the preview names.
     pub edits: Vec<PathBuf>,
     /// The wheels go to the user's personal site folder, because the environment's own is read-only.
@@ -51,7 +54,10 @@ impl Packages {
         mirror: Option<&str>,
         watch: &dyn Watch,
     ) -> Result<Self, RepairError> {
-        let installs_wheels = fix.actions.iter().any(|action| matches!(action, Action::Install { .. }));
+        let installs = |action: &Action| {
+            matches!(action, Action::Install { .. } | Action::Require { .. } | Action::Preload { .. })
+        };
+        let installs_wheels = fix.actions.iter().any(installs);
         if environment.belongs_to_system() || environment.tools.externally_managed && installs_wheels {
             return Err(RepairError::by_hand(t!("repair-os-managed")));
         } else if environment.windows != host.windows {
@@ -59,9 +65,12 @@ impl Packages {
         }
         let (mut installed, mut restored, mut removed, mut moved_away) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut preloaded = Vec::new();
         for action in &fix.actions {
             match action {
                 Action::Install { packages, .. } => installed.extend(packages.iter().map(|package| &*package.name)),
+                Action::Require { requirements, .. } => installed.extend(requirements.iter().map(|it| &*it.name)),
+                Action::Preload { package } => preloaded.push(package.clone()),
                 Action::CondaReinstall { packages } => restored.extend(packages.iter().map(String::as_str)),
                 Action::Remove { packages } => removed.extend(packages.iter().cloned()),
                 Action::MoveAway { paths } => moved_away.extend(paths.iter().map(PathBuf::from)),
@@ -75,7 +84,7 @@ impl Packages {
         let runner = Runner { variables: &variables, scratch: scratch.path(), watch };
         let mut target = Target::new(environment, in_place);
         let mut is_read_only = false;
-        if !installed.is_empty()
+        if installs_wheels
             && target.needs_personal_site()
             && let Some(site) = personal_site(&target.environment, runner)?
         {
@@ -93,9 +102,25 @@ impl Packages {
         }
         let conda = CondaPackage::find(&target, &restored)?;
         let wheels = Wheels::resolve(&target, fix, mirror, runner)?;
+        let is_only_requiring = fix.actions.iter().all(|action| !action.required().is_empty());
+        if wheels.is_none() && is_only_requiring {
+            let packages = list(fix.actions.iter().flat_map(Action::required));
+            return Err(RepairError::failed(t!("repair-nothing-to-get", packages)));
+        }
         let (staging, edits) = (Staging::new(&target.root, os, &variables), Vec::new());
-        let mut packages =
-            Self { target, variables, staging, wheels, conda, removed, moved_away, edits, is_read_only, scratch };
+        let mut packages = Self {
+            target,
+            variables,
+            staging,
+            wheels,
+            conda,
+            removed,
+            moved_away,
+            preloaded,
+            edits,
+            is_read_only,
+            scratch,
+        };
         let changes_conda = !packages.conda.is_empty() || packages.going()?.iter().any(|listing| listing.is_conda);
         let marker = Path::new(&packages.target.environment.path).join(FROZEN);
         if changes_conda && marker.exists() {
@@ -127,8 +152,9 @@ impl Packages {
 
     /// The records of all that is removed or replaced.
     pub fn going(&self) -> Result<Vec<&Listing>, RepairError> {
-        let replaced =
-            self.wheels.iter().flat_map(|wheels| &wheels.all).map(|wheel| self.target.replaced_by(&wheel.name));
+        let wheels = self.wheels.iter().flat_map(|wheels| &wheels.all).map(|wheel| &*wheel.name);
+        let coming = wheels.chain((!self.preloaded.is_empty()).then_some(DISTRIBUTION));
+        let replaced = coming.map(|name| self.target.replaced_by(name));
         let all = self.removed.iter().map(|name| self.target.removable(name)).chain(replaced);
         let mut going = all.collect::<Result<Vec<_>, _>>()?.concat();
         going.sort_by_key(|listing| &listing.record);
@@ -160,8 +186,9 @@ impl Packages {
         let change =
             |name: &str, to, download_bytes| PackageChange { name: name.into(), from: shown(name), to, download_bytes };
         if let Some(wheels) = &self.wheels {
-            let titles = [t!("repair-step-download"), t!("download-step-builds")];
-            for (title, batch) in titles.into_iter().zip(wheels.batches(&self.staging.prefix())?) {
+            for batch in wheels.batches(&self.staging.prefix())? {
+                let is_further = batch.is_from_makers && !preview.steps.is_empty();
+                let title = if is_further { t!("download-step-builds") } else { t!("repair-step-download") };
                 preview.steps.push(Step::new(title).run(os, &batch.line));
             }
             preview.steps.push(Step::new(t!("repair-step-check")));
@@ -180,6 +207,10 @@ impl Packages {
             preview
                 .packages
                 .extend(self.conda.iter().map(|it| change(&it.listing.name, shown(&it.listing.name), it.bytes)));
+        }
+        if !self.preloaded.is_empty() {
+            preview.steps.push(Step::new(t!("step-make-findable", package = list(&self.preloaded))));
+            preview.packages.push(change(DISTRIBUTION, Some(preload::VERSION.into()), Some(0)));
         }
         let gone = self.removed.iter().filter(|name| preview.packages.iter().all(|stays| stays.name != **name));
         let gone: Vec<_> =

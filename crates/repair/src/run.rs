@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use cudamedic_collect::python::preload::Preloads;
 use cudamedic_core::finding::Finding;
 use cudamedic_core::text::t;
 use cudamedic_system::access::{self, private};
@@ -15,10 +16,11 @@ use crate::swap::{Changes, Gathering, Swap};
 use crate::undo::{close, reopen_workshop, restore};
 use crate::watch::{Event, Stage, Watch, stop_if_cancelled};
 use crate::workshop::Workshop;
-use crate::{Plan, Repair, RepairError, RepairState, Store, conda, linked, obstacles, target, variables};
+use crate::{Plan, Repair, RepairError, RepairState, Store, conda, linked, obstacles, preload, target, variables};
 
-/// Judges the packages in the staged site folders. An error stops the repair before any change.
-type Inspect<'a> = &'a dyn Fn(&[PathBuf]) -> Result<(), RepairError>;
+/// Judges the packages in the staged site folders. An error stops the repair before any change. The answer has the
+/// libraries of the packages that the fix makes them findable for.
+type Inspect<'a> = &'a dyn Fn(&[PathBuf]) -> Result<Preloads, RepairError>;
 
 impl Store {
     pub fn run(&self, plan: &Plan, inspect: Inspect, watch: &dyn Watch) -> Result<Repair, RepairError> {
@@ -154,12 +156,17 @@ fn fetch(
     packages.moved_away.iter().for_each(|path| gathering.take_tree(path, false));
     gathering.changes.appends.extend(conda::history_entry(target.environment.path.as_ref(), &going));
     conda::restore(target, &packages.conda, staging, runner, gathering)?;
-    if let Some(staged) = staged {
-        watch.event(Event::Stage(Stage::Checking));
-        inspect(&staged.sites)?;
-        staged.deliver(target, &going, gathering, watch)?;
+    if staged.is_none() && packages.preloaded.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    watch.event(Event::Stage(Stage::Checking));
+    let sites = staged.as_ref().map(|staged| staged.sites.clone()).unwrap_or_default();
+    let preloads = inspect(&sites)?;
+    let mut deliveries = Vec::from_iter(staged);
+    if !packages.preloaded.is_empty() {
+        deliveries.push(preload::stage(&staging.workshop().join("g"), target.site()?, &sites, preloads)?);
+    }
+    deliveries.iter().try_for_each(|staged| staged.deliver(target, &going, gathering, watch))
 }
 
 /// Makes `new_folder` by renaming one from `from`, which fails between volumes and between two mounts of one.

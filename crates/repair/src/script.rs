@@ -10,6 +10,10 @@ use crate::wheels::pin;
 
 /// A shell that cannot express one of the commands safely gets none.
 pub(crate) fn scripts(os: &Os, fix: &Fix, packages: Option<&Packages>) -> Vec<Command> {
+    // No command makes `cudamedic-preload`, and a script without it would not cure.
+    if fix.actions.iter().any(|action| action.preloaded().is_some()) {
+        return Vec::new();
+    }
     let shells: &[Shell] = if os.is_windows() { &[Shell::Powershell, Shell::Cmd] } else { &[Shell::Bash] };
     let script = |&shell: &Shell| {
         let lines = packages.and_then(|packages| resolved(shell, fix, packages)).or_else(|| as_advised(shell, fix))?;
@@ -20,7 +24,10 @@ pub(crate) fn scripts(os: &Os, fix: &Fix, packages: Option<&Packages>) -> Vec<Co
 
 /// With exactly the wheels of the preview, for a fix that pip or uv can make alone.
 fn resolved(shell: Shell, fix: &Fix, packages: &Packages) -> Option<Vec<String>> {
-    let is_for_pip = fix.actions.iter().all(|action| matches!(action, Action::Install { .. } | Action::Remove { .. }))
+    let is_for_pip = fix
+        .actions
+        .iter()
+        .all(|action| matches!(action, Action::Install { .. } | Action::Require { .. } | Action::Remove { .. }))
         && packages.going().ok()?.iter().all(|listing| !listing.is_conda);
     let removed = packages.removed.iter().map(|name| pin(name, "", None).ok()).collect::<Option<Vec<_>>>()?;
     let copied = packages.copied_afresh().map(|it| pin(&it.name, "", None).ok()).collect::<Option<Vec<_>>>()?;

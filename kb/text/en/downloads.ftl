@@ -21,7 +21,7 @@ download-not-on-mirror = The mirror has no { $packages } for this Python at { $a
 download-not-published = There is no { $packages } for this Python at { $address }, so nothing was changed.
 download-conda-terms = conda downloads nothing until you have accepted the terms of service of { $channels }, so nothing was changed. Only you can decide that. In conda's terminal, `conda tos view` shows them and `conda tos accept` accepts them.
 
-download-step-builds = Download PyTorch's builds to the same folder
+download-step-builds = Download the makers' own builds to the same folder
 download-step-caches = Mend the cache too, if it has the same damage
     .detail = uv and conda share files between their cache and your environments, so a new one would be damaged too. An undo leaves the cache mended.
 download-loss-personal = This environment is read-only, so the packages go to your personal package folder, { $path }. Your other conda environments with this version of Python then import them from there too.

@@ -39,8 +39,8 @@ download-not-on-mirror = 镜像源的 { $address } 里没有适用于这个 Pyth
 download-not-published = { $address } 里没有适用于这个 Python 的 { $packages }，没有做任何改动。
 # d9ca1k
 download-conda-terms = 在你接受 { $channels } 的服务条款之前，conda 不会下载任何内容，所以没有做任何改动。是否接受只能由你决定。在 conda 的终端里，`conda tos view` 可以查看条款，`conda tos accept` 表示接受。
-# 4qe2yl
-download-step-builds = 把 PyTorch 的构建版本下载到同一个文件夹
+# l3jn7o
+download-step-builds = 把官方提供的构建版本下载到同一个文件夹
 # 0r3zi7
 download-step-caches = 如果缓存里有同样的损坏，也一并修好
     .detail = uv 和 conda 的缓存与各个环境共用文件，所以新建的环境也会是坏的。撤销之后，缓存仍保持修好的状态。

@@ -7,6 +7,7 @@ mod discover;
 mod layout;
 mod locate;
 mod packages;
+pub mod preload;
 mod search;
 mod sites;
 #[cfg(test)]

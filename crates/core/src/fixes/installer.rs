@@ -2,10 +2,11 @@
 
 use super::Line;
 use super::ownership::{may_change, owns, python_runs};
-use super::wheels::{Wheels, is_name, requirement};
+use super::wheels::{Wheels, requirement};
 use super::work::Work;
 use crate::diagnose::Scope;
 use crate::finding::{Fix, NEW_ENVIRONMENT, Step};
+use crate::names::is_name;
 use crate::plan::Action;
 use crate::snapshot::{Environment, EnvironmentKind, Os, Package, file_name};
 use crate::text::{Text, list, t};
@@ -96,9 +97,18 @@ impl<'s, 'a> Installer<'s, 'a> {
             None => line.args(wheels.for_own_pip(self.scope)),
         };
         let step = wheels.noting_login(self.scope, Step::new(title).run(self.os, &line));
-        let mut replaced = wheels.packages.iter().filter_map(|wheel| self.environment.package(&wheel.name));
-        let is_possible = python_runs(self.scope) && replaced.all(|package| owns(self.scope, package));
+        let is_possible = self.may_replace(wheels.packages.iter().map(|wheel| &*wheel.name));
         Work::new(self.cleaning_cache(wheels).into_iter().chain([step]), wheels.action().filter(|_| is_possible))
+    }
+
+    /// Whether a repair can install these packages, in place of any that are there.
+    pub fn may_replace<'n>(&self, names: impl Iterator<Item = &'n str>) -> bool {
+        let mut replaced = names.filter_map(|name| self.environment.package(name));
+        python_runs(self.scope) && replaced.all(|package| owns(self.scope, package))
+    }
+
+    pub fn uses_uv(&self) -> bool {
+        self.uv().is_some()
     }
 
     /// Has a `uv pip install` take these wheels.

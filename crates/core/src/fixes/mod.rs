@@ -14,6 +14,7 @@ pub(crate) mod linux_driver;
 mod ownership;
 pub(crate) mod packages;
 pub(crate) mod rebuild;
+pub(crate) mod require;
 pub(crate) mod shell;
 pub(crate) mod system;
 pub(crate) mod toolkit;

@@ -4,7 +4,7 @@
 use crate::Version;
 use crate::diagnose::Scope;
 use crate::finding::{Install, Step};
-use crate::names::is_plain;
+use crate::names::{is_name, is_plain};
 use crate::plan::Action;
 use crate::snapshot::{Environment, Package};
 use crate::text::{sentences, t};
@@ -81,13 +81,6 @@ fn exact(package: &Install) -> Option<Install> {
     let version = package.version.as_deref().map(|text| text.strip_suffix(".*").filter(is_whole).unwrap_or(text));
     let is_valid = is_name(&package.name) && version.is_none_or(|text| text.parse::<pep440_rs::Version>().is_ok());
     is_valid.then(|| wheel(&package.name, version))
-}
-
-pub(super) fn is_name(name: &str) -> bool {
-    let is_alphanumeric = |c: char| c.is_ascii_alphanumeric();
-    name.starts_with(is_alphanumeric)
-        && name.ends_with(is_alphanumeric)
-        && name.chars().all(|c| is_alphanumeric(c) || "._-".contains(c))
 }
 
 /// `name==version`, provided that both are what they claim to be.

@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Wanted;
 use crate::finding::Install;
+use crate::indexes::IndexPart;
 
 /// One change to what the user owns. Packages are named as in the snapshot, and are those of the finding's environment.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -18,6 +20,15 @@ pub enum Action {
         /// What they require and the environment lacks is installed too.
         with_dependencies: bool,
     },
+    /// Installs the versions that the user's installer chooses for these requirements, and what they require. A version
+    /// that is installed stays if it meets them, and so do the other frameworks.
+    Require {
+        requirements: Vec<Wanted>,
+        /// Where the makers publish them; null for the user's own index alone.
+        index: Option<IndexPart>,
+    },
+    /// Has the environment's Python load NVIDIA's libraries by their paths when this package is first imported.
+    Preload { package: String },
     /// Replaces the damaged files of conda packages from a fresh download of the same builds.
     CondaReinstall { packages: Vec<String> },
     /// Removes packages, whichever installer put them there, and nothing that depends on them.
@@ -28,6 +39,24 @@ pub enum Action {
     MoveAway { paths: Vec<String> },
     /// Changes one of the user's variables for good.
     Variable { name: String, change: VariableChange },
+}
+
+impl Action {
+    /// The requirements whose versions it leaves to the installer.
+    pub fn required(&self) -> &[Wanted] {
+        match self {
+            Self::Require { requirements, .. } => requirements,
+            _ => &[],
+        }
+    }
+
+    /// The package whose libraries it makes findable.
+    pub fn preloaded(&self) -> Option<&str> {
+        match self {
+            Self::Preload { package } => Some(package),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

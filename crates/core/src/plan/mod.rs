@@ -7,6 +7,7 @@ mod goal;
 mod last_resort;
 mod options;
 mod progress;
+mod wanted;
 
 pub use action::{Action, VariableChange};
 pub use apply::apply;
@@ -15,6 +16,7 @@ pub use goal::Goal;
 pub use last_resort::last_resort;
 pub use options::options;
 pub use progress::{is_step_done, renewed, retold, to_put_back};
+pub use wanted::Wanted;
 
 use crate::finding::Step;
 use crate::snapshot::Snapshot;

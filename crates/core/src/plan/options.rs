@@ -114,6 +114,10 @@ impl<'a> Trial<'a> {
         if fix.actions.is_empty() && fix.driver.is_none() && !changes_torch {
             return (None, fix);
         }
+        // What the installer chooses is judged by its files, once they are downloaded.
+        if !changes_torch && fix.actions.iter().any(|action| !action.required().is_empty()) {
+            return (None, fix);
+        }
         let after = diagnose(&apply(self.snapshot, &fix));
         let remains = |now: &Finding| is_same(now, self.finding) && now.severity <= self.finding.severity;
         if self.finding.certainty != Certainty::Possible && after.iter().any(remains) {

@@ -3,44 +3,71 @@
 use std::path::PathBuf;
 
 use cudamedic_collect::path_text;
-use cudamedic_core::finding::{Finding, Seat};
-use cudamedic_core::snapshot::{Package, Site, Snapshot};
+use cudamedic_collect::python::preload::Preloads;
+use cudamedic_core::finding::{Cause, Finding, Seat};
+use cudamedic_core::plan::Action;
+use cudamedic_core::snapshot::{Environment, Package, Site, Snapshot};
 use cudamedic_core::{Version, diagnose, t};
 
+use super::libraries::Holdings;
 use super::{PackageChange, Plan, RepairError, same_fault};
 use crate::Scanner;
 
-/// Reads the environment as if the packages in the staged `sites` were in it.
-pub(super) fn judge(scanner: &Scanner, plan: &Plan, sites: &[PathBuf]) -> Result<(), RepairError> {
-    let Some(old) = plan.snapshot.environments.first() else { return Ok(()) };
-    let (changes, mut after, mut environment) = (&plan.preview().packages, plan.snapshot.clone(), old.clone());
-    environment.sites.splice(..0, sites.iter().map(|site| Site { path: path_text(site), user: false }));
-    scanner.read_environments(&mut after, vec![environment], &|_, _| {});
-    let is_removed = |name: &str| changes.iter().any(|change| change.name == name && change.to.is_none());
-    after.environments.iter_mut().for_each(|it| it.packages.retain(|it| !it.hidden && !is_removed(&it.name)));
+/// Reads the environment as if the packages in the staged `sites` were in it. Returns what must be preloaded there.
+pub(super) fn judge(scanner: &Scanner, plan: &Plan, sites: &[PathBuf]) -> Result<Preloads, RepairError> {
+    let Some(old) = plan.snapshot.environments.first() else { return Ok(Preloads::new()) };
+    let changes = &plan.preview().packages;
+    let mut after = as_it_would_be(scanner, &plan.snapshot, changes, sites);
+    let Some(new) = after.environments.first_mut() else { return Ok(Preloads::new()) };
     let is_copy = |change: &PackageChange| change.from == change.to && plan.cause.seat() != Seat::Build;
 
     for change in changes {
-        let Some(new) = after.environments.first().and_then(|it| it.package(&change.name)) else { continue };
-        let named = plan.install.iter().find(|it| it.name == change.name).and_then(|it| it.version.as_deref());
+        let Some(package) = new.package(&change.name) else { continue };
+        let named = plan.fix.install.iter().find(|it| it.name == change.name).and_then(|it| it.version.as_deref());
         let copied = old.package(&change.name).filter(|_| is_copy(change));
-        if is_another_build(new, named, copied) {
-            return Err(RepairError::Failed(t!("repair-other-build", package = new.label()).into()));
+        if is_another_build(package, named, copied) {
+            return Err(RepairError::Failed(t!("repair-other-build", package = package.label()).into()));
         }
     }
 
+    // Where the installer has chosen the version, no table has said what it needs.
+    let chosen: Vec<&str> = plan.fix.actions.iter().flat_map(Action::required).map(|wanted| &*wanted.name).collect();
+    let preloaded: Vec<&str> = plan.fix.actions.iter().filter_map(Action::preloaded).collect();
+    let mut preloads = Preloads::new();
+    if !chosen.is_empty() || !preloaded.is_empty() {
+        let holdings = Holdings::read(new);
+        for package in preloaded.iter().filter_map(|name| new.package(name)) {
+            preloads.extend(holdings.preloads(new, package));
+        }
+        let libraries = new.packages.iter_mut().flat_map(|it| &mut it.gpu).flat_map(|gpu| &mut gpu.libraries);
+        libraries.flat_map(|library| &mut library.needs).for_each(|need| holdings.meet(need));
+    }
+
     // A fresh copy of a damaged package does no harm by a fault that the old one has too.
-    let before = faults_of_builds(plan.snapshot.clone());
+    let before = faults_of_builds(plan.snapshot.clone(), &[]);
     let is_new = |fault: &Finding| {
         let is_old = before.iter().any(|old| same_fault(old, fault));
         let mut its =
             changes.iter().filter(|it| fault.culprit.iter().chain(&fault.affected).any(|name| *name == it.name));
         its.any(|change| !(is_old && is_copy(change)))
     };
-    match faults_of_builds(after).into_iter().find(is_new) {
+    match faults_of_builds(after, &chosen).into_iter().find(is_new) {
         Some(fault) => Err(RepairError::Failed(t!("repair-would-not-run", why = fault.summary).into())),
-        None => Ok(()),
+        None => Ok(preloads),
     }
+}
+
+/// `snapshot` with its one environment as the changes would leave it.
+fn as_it_would_be(scanner: &Scanner, snapshot: &Snapshot, changes: &[PackageChange], sites: &[PathBuf]) -> Snapshot {
+    let mut after = snapshot.clone();
+    let mut environments: Vec<Environment> = after.environments.clone();
+    for environment in &mut environments {
+        environment.sites.splice(..0, sites.iter().map(|site| Site { path: path_text(site), user: false }));
+    }
+    scanner.read_environments(&mut after, environments, &|_, _| {});
+    let is_removed = |name: &str| changes.iter().any(|change| change.name == name && change.to.is_none());
+    after.environments.iter_mut().for_each(|it| it.packages.retain(|it| !it.hidden && !is_removed(&it.name)));
+    after
 }
 
 /// Indexes serve different builds under one version: `torch==2.8.0` matches them all, and xformers' do not differ.
@@ -51,11 +78,19 @@ fn is_another_build(new: &Package, named: Option<&str>, copied: Option<&Package>
         || copied.and_then(cuda).zip(cuda(new)).is_some_and(|(wanted, found)| wanted != found)
 }
 
-/// Damage and the loader's search are left out, since they would hide these, and cannot be told of staged files.
-fn faults_of_builds(mut snapshot: Snapshot) -> Vec<Finding> {
-    for gpu in snapshot.environments.iter_mut().flat_map(|it| &mut it.packages).flat_map(|it| &mut it.gpu) {
+/// Damage is left out, since it would hide these. So is what the packages need, but for the `chosen` ones.
+fn faults_of_builds(mut snapshot: Snapshot, chosen: &[&str]) -> Vec<Finding> {
+    for package in snapshot.environments.iter_mut().flat_map(|it| &mut it.packages) {
+        let Some(gpu) = &mut package.gpu else { continue };
         gpu.files = Default::default();
-        gpu.libraries.iter_mut().for_each(|library| library.needs.clear());
+        if !chosen.contains(&&*package.name) {
+            gpu.libraries.iter_mut().for_each(|library| library.needs.clear());
+        }
     }
-    diagnose(&snapshot).into_iter().filter(|it| it.is_error() && it.cause.seat() == Seat::Build).collect()
+    let is_of_needs = |fault: &Finding| {
+        matches!(fault.cause, Cause::LibraryMissing | Cause::PackageMismatch)
+            && fault.culprit.as_deref().is_some_and(|name| chosen.contains(&name))
+    };
+    let faults = diagnose(&snapshot).into_iter().filter(Finding::is_error);
+    faults.filter(|fault| fault.cause.seat() == Seat::Build || is_of_needs(fault)).collect()
 }

@@ -1,16 +1,18 @@
-//! The part of PyTorch's index, or of its mirror, that a fix takes its builds from.
+//! The part of a maker's index, or of its mirror, that a fix takes its builds from.
 
+use cudamedic_core::indexes::{IndexId, IndexPart};
+use cudamedic_core::text::t;
 use cudamedic_core::{Line, TorchIndex};
 use cudamedic_system::Variables;
 use url::Url;
 
-use super::words::plain;
 use crate::RepairError;
 
-#[derive(Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Index {
     base: TorchIndex,
-    variant: String,
+    part: String,
+    is_mirror: bool,
     /// It lists all its wheels on one page, and has no page for each package.
     pub is_flat: bool,
 }
@@ -24,13 +26,31 @@ pub(super) struct Setting {
     pub separator: char,
 }
 
-impl Index {
-    pub fn new(base: &TorchIndex, variant: &str) -> Result<Self, RepairError> {
-        Ok(Self { base: base.clone(), variant: plain(variant)?.to_owned(), is_flat: base.is_flat() })
-    }
+/// Where the user has each index.
+pub(super) struct Mirrors<'a> {
+    /// That of PyTorch's, which the settings may name too.
+    pub torch: Option<&'a str>,
+    pub variables: &'a Variables,
+}
 
+impl Mirrors<'_> {
+    pub fn index(&self, wanted: &IndexPart) -> Result<Index, RepairError> {
+        if !wanted.is_valid() {
+            return Err(RepairError::by_hand(t!("repair-odd-word", word = wanted.part)));
+        }
+        let mirror = match wanted.id {
+            IndexId::Pytorch => self.torch,
+            id => self.variables.get(id.mirror_variable()).filter(|address| !address.is_empty()),
+        };
+        let base = TorchIndex::parse(mirror.unwrap_or(wanted.id.address())).map_err(RepairError::blocked)?;
+        let is_mirror = base.with_login() != wanted.id.address();
+        Ok(Index { is_flat: base.is_flat() || wanted.id.is_flat(), base, part: wanted.part.clone(), is_mirror })
+    }
+}
+
+impl Index {
     pub fn is_mirror(&self) -> bool {
-        self.base.is_mirror()
+        self.is_mirror
     }
 
     pub fn has_login(&self) -> bool {
@@ -43,15 +63,15 @@ impl Index {
 
     /// A page's links are relative to its last slash.
     fn ending(&self) -> &'static str {
-        if self.is_flat { "/" } else { "" }
+        if self.is_flat && !self.part.ends_with(".html") { "/" } else { "" }
     }
 
     pub fn address(&self) -> String {
-        format!("{}{}", self.base.part(&self.variant), self.ending())
+        format!("{}{}", self.base.part(&self.part), self.ending())
     }
 
     pub fn address_with_login(&self) -> String {
-        format!("{}/{}{}", self.base.with_login(), self.variant, self.ending())
+        format!("{}/{}{}", self.base.with_login(), self.part, self.ending())
     }
 
     /// For a command that the user runs.

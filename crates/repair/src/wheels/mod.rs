@@ -1,5 +1,7 @@
 //! Wheels: which ones a fix needs, and fetching them with the environment's own pip or uv.
 
+mod choose;
+mod holds;
 mod index;
 mod pip;
 mod pip_settings;
@@ -26,10 +28,12 @@ use crate::failure::Failure;
 use crate::staging::Staging;
 use crate::target::Target;
 use crate::watch::stop_if_cancelled;
-use index::Index;
+use choose::Choice;
+pub(crate) use holds::own_parts;
+use index::{Index, Mirrors};
 use pip::Pip;
 use resolve::Order;
-pub(crate) use staged::Staged;
+pub(crate) use staged::{Staged, relative};
 use uv::Uv;
 pub(crate) use uv::cache_folder as uv_cache;
 pub(crate) use words::pin;
@@ -45,9 +49,9 @@ pub(crate) struct Wheel {
     pub bytes: Option<u64>,
     /// Its `Requires-Dist` lines, where the installer tells them.
     pub requires: Vec<String>,
-    /// It is asked of PyTorch's index, beside the user's own. Of two wheels of one version, as xformers has, pip and uv
+    /// The index that it is asked of, beside the user's own. Of two wheels of one version, as xformers has, pip and uv
     /// both take that one's.
-    needs_index: bool,
+    index: Option<Index>,
 }
 
 impl Wheel {
@@ -66,6 +70,20 @@ impl Installer {
         match self {
             Self::Pip(pip) => pip.named(packages, index, runner),
             Self::Uv(uv) => uv.named(packages, index, runner),
+        }
+    }
+
+    /// The wheels that meeting these requirements takes, within the constraints that are `held`.
+    fn choose(
+        &self,
+        wanted: &[String],
+        held: &str,
+        index: Option<&Index>,
+        runner: Runner,
+    ) -> Result<Vec<Wheel>, Failure> {
+        match self {
+            Self::Pip(pip) => pip.choose(wanted, held, index, runner),
+            Self::Uv(uv) => uv.choose(wanted, held, index, runner),
         }
     }
 
@@ -88,13 +106,13 @@ impl Installer {
 /// The wheels of a fix, resolved.
 pub(crate) struct Wheels {
     installer: Installer,
-    index: Option<Index>,
     pub all: Vec<Wheel>,
 }
 
 /// One run of the installer, which stages the wheels of one index.
 pub(crate) struct Batch {
     pub line: Line,
+    pub is_from_makers: bool,
     variables: Variables,
     bytes: Option<u64>,
 }
@@ -113,7 +131,11 @@ impl Wheels {
         mirror: Option<&str>,
         runner: Runner,
     ) -> Result<Option<Self>, RepairError> {
-        let Some(order) = Order::new(target, fix, mirror)? else { return Ok(None) };
+        let mirrors = Mirrors { torch: mirror, variables: runner.variables };
+        let (order, choices) = (Order::new(target, fix, &mirrors)?, Choice::all_of(fix, &mirrors)?);
+        if order.is_none() && choices.is_empty() {
+            return Ok(None);
+        }
         let environment = &target.environment;
         if environment.python.is_none() || environment.python_fault.is_some() {
             return Err(RepairError::by_hand(t!("repair-no-python")));
@@ -122,28 +144,31 @@ impl Wheels {
             Some(program) => Installer::Uv(Uv::new(program, environment, runner)?),
             None => Installer::Pip(Pip::find(environment, runner)?),
         };
-        let (mut all, index) = order.resolve(&installer, runner)?;
+        let mut all = order.map(|order| order.resolve(&installer, runner)).transpose()?.unwrap_or_default();
         all.extend(overwritten(environment, fix, &all));
+        for choice in choices {
+            all.extend(choice.resolve(target, fix, &all, &installer, runner)?);
+        }
+        if all.is_empty() {
+            return Ok(None);
+        }
         if let Installer::Uv(uv) = &installer {
-            let (builds, others): (Vec<_>, Vec<_>) = all.iter_mut().partition(|wheel| wheel.needs_index);
-            for (wheels, index) in [(builds, index.as_ref()), (others, None)] {
-                if !wheels.is_empty() {
-                    uv.locate(wheels, index, runner);
-                }
+            for index in indexes(&all) {
+                uv.locate(all.iter_mut().filter(|wheel| wheel.index == index).collect(), index.as_ref(), runner);
             }
         }
-        let mut wheels = Self { installer, index, all };
+        let mut wheels = Self { installer, all };
         wheels.measure(environment, runner)?;
         Ok(Some(wheels))
     }
 
     /// Asks the servers for the sizes that the index has not given. Not knowing them stops nothing.
     fn measure(&mut self, environment: &Environment, runner: Runner) -> Result<(), RepairError> {
+        let mirror = self.locked_index().map(Index::address_with_login).unwrap_or_default();
         let unknown: Vec<&mut Wheel> =
             self.all.iter_mut().filter(|it| it.bytes.is_none() && it.url.is_some()).collect();
         let urls: Vec<&str> = unknown.iter().filter_map(|wheel| wheel.url.as_deref()).collect();
         if !urls.is_empty() {
-            let mirror = self.index.as_ref().map(Index::address_with_login).unwrap_or_default();
             let line = helper(environment, runner.scratch)?.args(["sizes"]);
             let input = format!("{mirror}\n{}", urls.join("\n"));
             let sizes = runner.run_with(&line, |command| command.input(input), &mut |_| {});
@@ -159,15 +184,20 @@ impl Wheels {
 
     /// Whether the commands for the user lack a login that the mirror needs.
     pub fn hides_login(&self) -> bool {
-        self.index.as_ref().is_some_and(Index::has_login)
+        self.locked_index().is_some()
     }
 
-    /// The wheels of the user's own index, and then those of PyTorch's.
+    fn locked_index(&self) -> Option<&Index> {
+        self.all.iter().filter_map(|wheel| wheel.index.as_ref()).find(|index| index.has_login())
+    }
+
     fn by_index(&self) -> Vec<(Vec<&Wheel>, Option<&Index>)> {
-        let (builds, others) = self.all.iter().partition(|wheel| wheel.needs_index);
-        let mut groups: Vec<(Vec<&Wheel>, _)> = vec![(others, None), (builds, self.index.as_ref())];
-        groups.retain(|(wheels, _)| !wheels.is_empty());
-        groups
+        let group = |index: Option<Index>| {
+            let wheels: Vec<&Wheel> = self.all.iter().filter(|wheel| wheel.index == index).collect();
+            let index = wheels[0].index.as_ref();
+            (wheels, index)
+        };
+        indexes(&self.all).into_iter().map(group).collect()
     }
 
     /// The commands that install the wheels below `prefix`, past any cache.
@@ -180,7 +210,7 @@ impl Wheels {
             };
             let bytes = wheels.iter().map(|wheel| wheel.bytes).sum();
             let line = line.args(["--prefix", &prefix.to_string_lossy()]).args(Wheel::pins(wheels)?);
-            batches.push(Batch { line, variables, bytes });
+            batches.push(Batch { line, is_from_makers: index.is_some(), variables, bytes });
         }
         Ok(batches)
     }
@@ -222,6 +252,18 @@ impl Wheels {
         staging.check_lengths(&staged.sites, target.site()?)?;
         Ok(staged)
     }
+}
+
+/// Each index that a wheel comes from, the user's own first.
+fn indexes(wheels: &[Wheel]) -> Vec<Option<Index>> {
+    let mut indexes = Vec::new();
+    for wheel in wheels {
+        if !indexes.contains(&wheel.index) {
+            indexes.push(wheel.index.clone());
+        }
+    }
+    indexes.sort_by_key(Option::is_some);
+    indexes
 }
 
 /// Wheels with GPU code unpack to between 1.4 and 2.1 times their size.

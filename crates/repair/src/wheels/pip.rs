@@ -137,13 +137,13 @@ impl Pip {
             ran => ran?,
         };
         let report = fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice::<Report>(&bytes)?)).at(&path)?;
-        Ok(report.install.into_iter().map(|item| item.into_wheel(index.is_some())).collect())
+        Ok(report.install.into_iter().map(|item| item.into_wheel(index)).collect())
     }
 
     /// The wheels of these packages alone.
     pub fn named(&self, packages: &[Install], index: Option<&Index>, runner: Runner) -> Result<Vec<Wheel>, Failure> {
         if !self.can_resolve() {
-            return Ok(packages.iter().map(|it| as_ordered(it, index.is_some())).collect::<Result<_, _>>()?);
+            return Ok(packages.iter().map(|it| as_ordered(it, index)).collect::<Result<_, _>>()?);
         }
         let flags = ["--no-deps", "--ignore-installed"].map(String::from);
         named_builds(packages, |pins| self.dry_run(&[&flags[..], pins].concat(), index, runner))
@@ -167,10 +167,20 @@ impl Pip {
         if required.is_empty() && self.can_resolve() {
             return Ok(Vec::new());
         }
+        self.choose(&required, held, index, runner)
+    }
+
+    pub fn choose(
+        &self,
+        wanted: &[String],
+        held: &str,
+        index: Option<&Index>,
+        runner: Runner,
+    ) -> Result<Vec<Wheel>, Failure> {
         let path = runner.scratch.join("held.txt");
         fs::write(&path, held).at(&path)?;
-        required.extend(["--constraint".to_owned(), path.to_string_lossy().into_owned()]);
-        self.dry_run(&required, index, runner)
+        let constraints = ["--constraint".to_owned(), path.to_string_lossy().into_owned()];
+        self.dry_run(&[wanted, &constraints].concat(), index, runner)
     }
 
     /// Without `--ignore-installed`, pip would uninstall the environment's copy although it installs elsewhere.
@@ -234,10 +244,10 @@ impl Pip {
 }
 
 impl Item {
-    fn into_wheel(self, needs_index: bool) -> Wheel {
+    fn into_wheel(self, index: Option<&Index>) -> Wheel {
         let Metadata { name, version, requires_dist: requires } = self.metadata;
         let url = self.download_info.map(|info| info.url);
-        Wheel { name: normalise(&name), version, url, bytes: None, requires, needs_index }
+        Wheel { name: normalise(&name), version, url, bytes: None, requires, index: index.cloned() }
     }
 }
 
@@ -253,9 +263,9 @@ fn may_be_the_ranges(failure: &Failure) -> bool {
 }
 
 /// What needs no resolving.
-fn as_ordered(package: &Install, needs_index: bool) -> Result<Wheel, RepairError> {
+fn as_ordered(package: &Install, index: Option<&Index>) -> Result<Wheel, RepairError> {
     let version = package.version.clone().filter(|version| !version.contains('*'));
     let version = version.ok_or_else(|| RepairError::by_hand(t!("repair-old-pip")))?;
     pin(&package.name, "==", Some(&version))?;
-    Ok(Wheel { name: package.name.clone(), version, needs_index, ..Wheel::default() })
+    Ok(Wheel { name: package.name.clone(), version, index: index.cloned(), ..Wheel::default() })
 }

@@ -6,12 +6,12 @@
 use std::collections::HashSet;
 
 use cudamedic_collect::python::normalise;
-use cudamedic_core::TorchIndex;
 use cudamedic_core::finding::{Fix, Install};
+use cudamedic_core::indexes::{IndexId, IndexPart};
 use cudamedic_core::plan::Action;
 use cudamedic_core::text::{list, t};
 
-use super::index::Index;
+use super::index::{Index, Mirrors};
 use super::words::pin;
 use super::{Installer, Wheel, follows_torch};
 use crate::RepairError;
@@ -35,7 +35,7 @@ pub(super) struct Order {
 
 impl Order {
     /// `None` when the actions install nothing.
-    pub fn new(target: &Target, fix: &Fix, mirror: Option<&str>) -> Result<Option<Self>, RepairError> {
+    pub fn new(target: &Target, fix: &Fix, mirrors: &Mirrors) -> Result<Option<Self>, RepairError> {
         let mut order = Self::default();
         for action in &fix.actions {
             let Action::Install { packages, torch_variant, with_dependencies } = action else { continue };
@@ -47,8 +47,7 @@ impl Order {
                 order.others.extend(packages);
                 continue;
             };
-            let base = mirror.map(TorchIndex::parse).transpose().map_err(RepairError::blocked)?;
-            order.index = Some(Index::new(&base.unwrap_or_default(), variant)?);
+            order.index = Some(mirrors.index(&IndexPart { id: IndexId::Pytorch, part: variant.clone() })?);
             order.builds.extend(packages);
         }
         order.held = order.installed_pins(target).join("\n");
@@ -67,8 +66,7 @@ impl Order {
         others.filter_map(|it| pin(&it.name, "==", Some(it.version.as_deref().filter(is_standard)?)).ok()).collect()
     }
 
-    /// The wheels, and the index in the form in which it has answered.
-    pub fn resolve(&self, installer: &Installer, runner: Runner) -> Result<(Vec<Wheel>, Option<Index>), RepairError> {
+    pub fn resolve(&self, installer: &Installer, runner: Runner) -> Result<Vec<Wheel>, RepairError> {
         let (mut wheels, index) = match &self.index {
             Some(index) => self.find_builds(installer, index, runner)?,
             None => (Vec::new(), None),
@@ -84,9 +82,10 @@ impl Order {
             more.retain(|new| wheels.iter().all(|named| named.name != new.name));
             wheels.extend(more);
         }
-        Ok((wheels, index))
+        Ok(wheels)
     }
 
+    /// The wheels, and the index in the form in which it has answered.
     fn find_builds(
         &self,
         installer: &Installer,

@@ -38,7 +38,7 @@ struct Arrival {
 }
 
 impl Staged {
-    pub(super) fn read(prefix: &Path, wanted: &[Wheel]) -> Result<Self, RepairError> {
+    pub fn read(prefix: &Path, wanted: &[Wheel]) -> Result<Self, RepairError> {
         let folders =
             WalkDir::new(prefix).max_depth(SITE_DEPTH).into_iter().flatten().filter(|it| it.file_type().is_dir());
         let is_site = |folder: &PathBuf| install_root(folder) != folder;
@@ -149,8 +149,12 @@ fn rewrite_record(listing: &Listing, site: &Path, arrivals: &mut BTreeMap<PathBu
 }
 
 /// `../../../bin/torchrun`.
-fn relative(path: &Path, site: &Path) -> String {
+pub(crate) fn relative(path: &Path, site: &Path) -> String {
     let common = path.components().zip(site.components()).take_while(|(a, b)| a == b).count();
+    if common == 0 {
+        // It is on another of Windows' drives.
+        return path.display().to_string();
+    }
     let up = site.components().skip(common).map(|_| Component::ParentDir);
     Vec::from_iter(up.chain(path.components().skip(common)).map(|part| part.as_os_str().to_string_lossy())).join("/")
 }

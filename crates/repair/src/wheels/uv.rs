@@ -120,13 +120,24 @@ impl Uv {
         let (line, variables) = self.fresh("install", index);
         let runner = Runner { variables: &variables, ..runner };
         let output = self.run(&line.args(["--dry-run"]).args(words), input, runner, &mut |_| {})?;
-        Ok(additions(&output.stderr_text(), index.is_some()))
+        Ok(additions(&output.stderr_text(), index))
     }
 
     /// The wheels of these packages alone.
     pub fn named(&self, packages: &[Install], index: Option<&Index>, runner: Runner) -> Result<Vec<Wheel>, Failure> {
         let flags = ["--no-deps", "--reinstall"].map(String::from);
         named_builds(packages, |pins| self.dry_run(&[&flags[..], pins].concat(), "", index, runner))
+    }
+
+    pub fn choose(
+        &self,
+        wanted: &[String],
+        held: &str,
+        index: Option<&Index>,
+        runner: Runner,
+    ) -> Result<Vec<Wheel>, Failure> {
+        let constraints = ["--constraint", "-"].map(String::from);
+        self.dry_run(&[wanted, &constraints].concat(), held, index, runner)
     }
 
     /// The answer includes the named wheels. Those alone are asked of `index`, unless it is `for_all`.
@@ -228,7 +239,7 @@ fn project(pins: Vec<String>, named: &[Wheel], index: &Index, scratch: &Path) ->
     let (pins, url) = (Value::from(pins), Value::from(index.address_with_login()));
     let format = if index.is_flat { ", format = 'flat'" } else { "" };
     let source = Value::from(Table::from_iter([("index".to_owned(), "cudamedic".into())]));
-    let builds = named.iter().filter(|wheel| wheel.needs_index);
+    let builds = named.iter().filter(|wheel| wheel.index.is_some());
     let sources = Value::from(Table::from_iter(builds.map(|wheel| (wheel.name.clone(), source.clone()))));
     let text = format!(
         "[project]\nname = 'cudamedic-repair'\nversion = '0'\ndependencies = {pins}\n\
@@ -240,10 +251,10 @@ fn project(pins: Vec<String>, named: &[Wheel], index: &Index, scratch: &Path) ->
 }
 
 /// The ` + name==version` lines of a dry run.
-fn additions(printed: &str, needs_index: bool) -> Vec<Wheel> {
+fn additions(printed: &str, index: Option<&Index>) -> Vec<Wheel> {
     let wheel = |line: &str| {
         let (name, version) = line.strip_prefix(" + ")?.split_whitespace().next()?.split_once("==")?;
-        Some(Wheel { name: normalise(name), version: version.into(), needs_index, ..Wheel::default() })
+        Some(Wheel { name: normalise(name), version: version.into(), index: index.cloned(), ..Wheel::default() })
     };
     printed.lines().filter_map(wheel).collect()
 }

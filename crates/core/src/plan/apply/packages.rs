@@ -5,7 +5,7 @@ use super::{needs, pass_over, take};
 use crate::diagnose::{Machine, Scope, role};
 use crate::finding::Install;
 use crate::kb::{self, Role};
-use crate::plan::Action;
+use crate::plan::{Action, Wanted};
 use crate::snapshot::{
     Accelerator, Environment, FileProblemKind, LibraryCopy, Need, NeedState, Package, Snapshot, file_name,
 };
@@ -17,6 +17,8 @@ pub(super) fn change(snapshot: &Snapshot, environment: &mut Environment, action:
                 install(snapshot, environment, wanted, torch_variant.as_deref(), *with_dependencies);
             }
         }
+        Action::Require { requirements, .. } => requirements.iter().for_each(|wanted| require(environment, wanted)),
+        Action::Preload { package } => meet_needs(environment, package),
         Action::CondaReinstall { packages } => packages.iter().for_each(|name| restore(environment, name)),
         Action::Remove { packages } => packages.iter().for_each(|name| remove(environment, name)),
         Action::MoveAway { paths } => move_away(environment, paths),
@@ -35,12 +37,7 @@ fn install(
     if old.is_some_and(|old| is_same_build(old, wanted, variant)) {
         restore(environment, &wanted.name);
         if with_dependencies {
-            let is_nvidia_s = |need: &Need| kb::cuda_library(&need.name).is_some_and(|library| library.wheel.is_some());
-            let own = environment.packages.iter_mut().filter(|package| package.name == wanted.name);
-            let libraries = own.filter_map(|package| package.gpu.as_mut()).flat_map(|gpu| &mut gpu.libraries);
-            let unmet =
-                libraries.flat_map(|library| &mut library.needs).filter(|need| is_unmet(need) && is_nvidia_s(need));
-            unmet.for_each(|need| take(need, Some(LibraryCopy::default())));
+            meet_needs(environment, &wanted.name);
         }
         return;
     }
@@ -77,6 +74,26 @@ fn install(
     }
     let place = environment.packages.partition_point(|package| package.name < new.name);
     environment.packages.insert(place, new);
+}
+
+/// No table says which version the installer chooses, so nothing is known against it. Its files are judged later.
+fn require(environment: &mut Environment, wanted: &Wanted) {
+    let installed = environment.package(&wanted.name).and_then(|package| package.version.as_deref());
+    if installed.is_some_and(|version| wanted.allows(version)) {
+        return meet_needs(environment, &wanted.name);
+    }
+    remove(environment, &wanted.name);
+    let place = environment.packages.partition_point(|package| package.name < wanted.name);
+    environment.packages.insert(place, Package { name: wanted.name.clone(), ..Package::default() });
+}
+
+/// A package now finds each library that one of NVIDIA's wheels holds.
+fn meet_needs(environment: &mut Environment, name: &str) {
+    let is_nvidia_s = |need: &Need| kb::cuda_library(&need.name).is_some_and(|library| library.wheel.is_some());
+    let own = environment.packages.iter_mut().filter(|package| package.name == name);
+    let libraries = own.filter_map(|package| package.gpu.as_mut()).flat_map(|gpu| &mut gpu.libraries);
+    let unmet = libraries.flat_map(|library| &mut library.needs).filter(|need| is_unmet(need) && is_nvidia_s(need));
+    unmet.for_each(|need| take(need, Some(LibraryCopy::default())));
 }
 
 /// PyPI spells torch's version without its build, and xformers has one version for all of its builds.

@@ -1,0 +1,93 @@
+//! A fix that names requirements, and lets the user's installer choose the versions.
+
+use super::installer::Installer;
+use super::wheels::requirement;
+use super::work::Work;
+use crate::diagnose::{Scope, role};
+use crate::finding::{Fix, Step};
+use crate::indexes::{IndexId, IndexPart};
+use crate::kb::Role;
+use crate::plan::{Action, Wanted};
+use crate::snapshot::Package;
+use crate::text::{Text, list, t};
+
+/// All that one repair does to give a package a build that runs, with its libraries.
+#[derive(Default)]
+pub(crate) struct Cure<'a> {
+    /// What is taken away first: a twin, or the parts for another CUDA.
+    pub remove: Vec<&'a Package>,
+    /// An installed version stays if its requirement allows it.
+    pub wanted: Vec<Wanted>,
+    /// It is asked beside the user's own index.
+    pub index: Option<IndexPart>,
+    /// The package that would not find the libraries of NVIDIA's wheels by itself.
+    pub preload: Option<String>,
+}
+
+impl Cure<'_> {
+    pub fn fix(&self, scope: &Scope, summary: Text) -> Fix {
+        let installer = Installer::new(scope);
+        let fix = installer.fix(summary, self.work(scope));
+        let fix = self.wanted.iter().fold(fix, |fix, wanted| fix.installs(&wanted.name, exact_version(wanted)));
+        fix.cautions(installer.lock_caution())
+    }
+
+    pub(super) fn work(&self, scope: &Scope) -> Work {
+        Installer::new(scope).remove(&self.remove).and(self.installing(scope)).and(self.preloading())
+    }
+
+    fn installing(&self, scope: &Scope) -> Work {
+        if self.wanted.is_empty() {
+            return Work::default();
+        }
+        let title = t!("step-install", packages = list(&self.wanted));
+        if !self.wanted.iter().all(Wanted::is_valid) || self.index.as_ref().is_some_and(|index| !index.is_valid()) {
+            return Work::by_hand([Step::new(title)]);
+        }
+        let installer = Installer::new(scope);
+        let line = installer.pip("install").args(self.wanted.iter().map(Wanted::to_string));
+        let line = line.args(self.staying_frameworks(scope)).args(self.index_flags(scope, installer.uses_uv()));
+        let action = Action::Require { requirements: self.wanted.clone(), index: self.index.clone() };
+        let is_possible = installer.may_replace(self.wanted.iter().map(|wanted| &*wanted.name));
+        Work::new([Step::new(title).run(&scope.machine.snapshot.os, &line)], is_possible.then_some(action))
+    }
+
+    /// Named with their versions, so that the installer chooses what goes with them.
+    fn staying_frameworks(&self, scope: &Scope) -> Vec<String> {
+        let is_concerned = |package: &Package| {
+            self.wanted.iter().any(|wanted| package.name.starts_with(&wanted.name))
+                || self.remove.iter().any(|removed| removed.name == package.name)
+        };
+        let frameworks = scope.all_packages().filter(|package| role(package) == Role::Framework);
+        let staying = frameworks.filter(|package| !is_concerned(package) && package.conda.is_none());
+        // PyPI's torch 2.8.0 is shown as 2.8.0+cu128, and `==2.8.0` matches either.
+        let pin = |package: &Package| requirement(&package.name, Some(package.version.as_deref()?.split('+').next()?));
+        staying.filter_map(pin).collect()
+    }
+
+    /// PyPI may have a newer source package of the same name, which would compile a build for the CPU.
+    fn index_flags(&self, scope: &Scope, uses_uv: bool) -> Vec<String> {
+        let Some(index) = &self.index else { return Vec::new() };
+        let address = match index.id {
+            IndexId::Pytorch => scope.machine.snapshot.torch_index.part(&index.part),
+            _ => index.address(),
+        };
+        let flag = if index.id.is_flat() {
+            "--find-links"
+        } else if uses_uv {
+            "--index"
+        } else {
+            "--extra-index-url"
+        };
+        vec!["--only-binary=:all:".into(), flag.into(), address]
+    }
+
+    fn preloading(&self) -> Work {
+        let Some(package) = &self.preload else { return Work::default() };
+        Work::new([Step::new(t!("step-make-findable", package))], Some(Action::Preload { package: package.clone() }))
+    }
+}
+
+fn exact_version(wanted: &Wanted) -> Option<&str> {
+    wanted.versions.strip_prefix("==").filter(|version| !version.contains([',', '*', '=']))
+}

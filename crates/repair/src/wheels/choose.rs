@@ -1,0 +1,102 @@
+//! Lets the installer choose the versions for a fix's requirements, with as little else moving as can be.
+
+use std::collections::HashSet;
+
+use cudamedic_core::finding::Fix;
+use cudamedic_core::plan::{Action, Wanted};
+use cudamedic_core::text::{list, t};
+
+use super::index::{Index, Mirrors};
+use super::{Installer, Wheel, holds};
+use crate::RepairError;
+use crate::child::Runner;
+use crate::failure::{Failure, Trouble};
+use crate::target::Target;
+
+/// The requirements that are asked of one index, beside the user's own.
+pub(super) struct Choice {
+    wanted: Vec<Wanted>,
+    index: Option<Index>,
+}
+
+impl Choice {
+    /// One for each index that the fix's `Require` actions name.
+    pub fn all_of(fix: &Fix, mirrors: &Mirrors) -> Result<Vec<Self>, RepairError> {
+        let mut choices: Vec<Self> = Vec::new();
+        for action in &fix.actions {
+            let Action::Require { requirements, index } = action else { continue };
+            if let Some(odd) = requirements.iter().find(|wanted| !wanted.is_valid()) {
+                return Err(RepairError::by_hand(t!("repair-odd-word", word = odd)));
+            }
+            let index = index.as_ref().map(|part| mirrors.index(part)).transpose()?;
+            match choices.iter_mut().find(|choice| choice.index == index) {
+                Some(choice) => choice.wanted.extend(requirements.iter().cloned()),
+                None => choices.push(Self { wanted: requirements.clone(), index }),
+            }
+        }
+        Ok(choices)
+    }
+
+    /// The wheels that it adds to those that are `coming` anyway.
+    pub fn resolve(
+        &self,
+        target: &Target,
+        fix: &Fix,
+        coming: &[Wheel],
+        installer: &Installer,
+        runner: Runner,
+    ) -> Result<Vec<Wheel>, RepairError> {
+        let removed = fix.actions.iter().flat_map(|action| match action {
+            Action::Remove { packages } => packages.as_slice(),
+            _ => &[],
+        });
+        let changing: HashSet<String> = removed.chain(coming.iter().map(|wheel| &wheel.name)).cloned().collect();
+        let words: Vec<String> = self.wanted.iter().map(Wanted::to_string).collect();
+        let settled = Wheel::pins(coming)?.join("\n");
+        // A build of torch that is coming must be found again, for what requires it.
+        let index = self.index.as_ref().or(coming.iter().find_map(|wheel| wheel.index.as_ref()));
+
+        let mut last: Option<Failure> = None;
+        for held in holds::ladder(target, &self.wanted, &changing) {
+            match installer.choose(&words, &format!("{settled}\n{held}"), index, runner) {
+                Ok(wheels) => return Ok(self.added(wheels, coming)),
+                Err(failure) if may_be_the_holds(&failure) => last = Some(failure),
+                Err(failure) => return Err(failure.into()),
+            }
+        }
+        Err(self.explain(target, last))
+    }
+
+    fn added(&self, mut wheels: Vec<Wheel>, coming: &[Wheel]) -> Vec<Wheel> {
+        wheels.retain(|wheel| coming.iter().all(|known| known.name != wheel.name));
+        if self.index.is_none() {
+            // Only a build such as `+cu128` cannot be on the user's own index.
+            wheels.iter_mut().filter(|wheel| !wheel.version.contains('+')).for_each(|wheel| wheel.index = None);
+        }
+        wheels
+    }
+
+    fn explain(&self, target: &Target, failure: Option<Failure>) -> RepairError {
+        let packages = list(&self.wanted);
+        let torch = target.environment.package("torch").filter(|_| self.wanted.iter().all(|it| it.name != "torch"));
+        match (failure, torch, &self.index) {
+            (Some(failure), _, Some(index)) if failure.trouble == Trouble::NotOnIndex => {
+                RepairError::failed(t!("download-not-published", packages, address = index.address()))
+            }
+            (Some(failure), Some(torch), _) if failure.trouble == Trouble::Conflict => RepairError::failed(t!(
+                "repair-none-beside",
+                packages,
+                framework = torch.label(),
+                reason = failure.error
+            )),
+            (Some(failure), _, _) => failure.into(),
+            (None, _, _) => RepairError::failed(t!("repair-not-delivered", package = packages)),
+        }
+    }
+}
+
+/// pip reports a constraint that it cannot meet in several ways.
+fn may_be_the_holds(failure: &Failure) -> bool {
+    failure.allows_another_try()
+        && matches!(failure.trouble, Trouble::Conflict | Trouble::NotOnIndex | Trouble::Forbidden)
+}
