@@ -8,9 +8,3 @@ step-pixi-wheels = Name the new build in pixi.toml
     .detail = Move every package that depends on torch from [dependencies] to [pypi-dependencies]. Take torch and its
         companions out of both, put each of these on a line of its own under [pypi-dependencies], and run
         “pixi install”: { $lines }
-
-needs-preloading = { $package } may fall back to the CPU
-    .detail = It does not find { $name } by itself. It uses the GPU only in a program that first has it load NVIDIA's
-        libraries, as cudamedic's test does.
-step-preload-dlls = Have your program load the libraries first
-    .detail = Add the line “onnxruntime.preload_dlls()” right after “import onnxruntime”, unless it is there already.

@@ -9,9 +9,3 @@ step-pixi-gpu-build = 让 pixi 安装 GPU 版本
 # 20dyy2
 step-pixi-wheels = 在 pixi.toml 中指定新版本
     .detail = 把所有依赖 torch 的软件包从 [dependencies] 移到 [pypi-dependencies]。把 torch 及其配套包从这两处删掉，在 [pypi-dependencies] 下把以下内容每个写一行，然后运行“pixi install”：{ $lines }
-# q0jq65
-needs-preloading = { $package } 可能会回退到 CPU
-    .detail = 它自己找不到 { $name }。只有程序像 cudamedic 的测试那样先让它加载 NVIDIA 的库，它才会使用 GPU。
-# rlfklq
-step-preload-dlls = 让你的程序先加载这些库
-    .detail = 如果还没有，请紧接在“import onnxruntime”之后加一行“onnxruntime.preload_dlls()”。

@@ -15,6 +15,7 @@ use super::inventory::{Inventory, PackageId};
 use super::linux::Linux;
 use super::windows::{self, Windows};
 use crate::Host;
+use crate::python::preload::{self, Preloads};
 
 pub enum Loader {
     Linux(Linux),
@@ -27,6 +28,8 @@ pub struct Context<'a> {
     /// As the environment's Python gets them.
     pub variables: Variables,
     pub inventory: Inventory<'a>,
+    /// What a repair has Python load before a module is imported.
+    pub preloads: Preloads,
     pub disk: Disk,
     pub loader: Loader,
     /// The Python program, where it can be read.
@@ -55,7 +58,8 @@ impl<'a> Context<'a> {
                 .any(|libc| disk.binary(&libc).is_ok_and(|binary| binary.processor == processor)),
         };
         let inventory = Inventory::new(environment, files);
-        Self { host, environment, variables, inventory, disk, loader, program, sees_system, processor }
+        let preloads = preload::in_effect(environment, &variables);
+        Self { host, environment, variables, inventory, preloads, disk, loader, program, sees_system, processor }
     }
 
     /// The file's headers, if this environment's Python can load it.

@@ -16,6 +16,7 @@ mod names;
 mod needs;
 mod package;
 mod pathfinder;
+mod preloading;
 mod process;
 mod run_time;
 mod survey;

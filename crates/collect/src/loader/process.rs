@@ -36,6 +36,8 @@ pub struct Habits {
     /// Windows: how it asks for DLLs, and the folders that are added by then.
     pub order: Order,
     pub added_folders: Vec<PathBuf>,
+    /// Windows: the folders that have been put at the front of `PATH`.
+    pub front_of_path: Vec<PathBuf>,
     /// Windows: what torch has had cuda-pathfinder load. Each is added to the process when it is first needed.
     pub pathfinder: Pathfinder,
     /// Linux: where its Python code looks for what the loader does not find.
@@ -154,7 +156,13 @@ impl<'a> Process<'a> {
                 linux.places(name, &askers)
             }
             Loader::Windows(windows) => {
-                windows.places(order, askers.last().and_then(|(path, _)| path.parent()), &self.habits.added_folders)
+                let own = askers.last().and_then(|(path, _)| path.parent());
+                let mut places = windows.places(order, own, &self.habits.added_folders);
+                if order != Order::Python {
+                    let path = places.iter().position(|place| place.step == SearchStep::Path).unwrap_or(places.len());
+                    places.splice(path..path, Place::all(&self.habits.front_of_path, SearchStep::Preloaded));
+                }
+                places
             }
         };
         self.context.disk.find(name, places).collect()

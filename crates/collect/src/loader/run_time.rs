@@ -1,6 +1,7 @@
 //! Libraries that are opened by name as a program runs, and that no header lists. The knowledge base names them.
 
 use std::io::Read;
+use std::ops::Range;
 
 use cudamedic_core::kb::{self, Opens};
 use cudamedic_core::snapshot::Package;
@@ -14,19 +15,30 @@ use super::process::{ModuleId, Outcome, Process};
 /// Lets each module from `first` on open its libraries, and those open theirs.
 pub fn open_libraries(process: &mut Process, first: ModuleId) {
     let mut opener = first;
-    while let Some(module) = process.modules.get(opener) {
-        let file = module.file.clone();
-        for name in opened_by(process.context, &file) {
-            let link = process.open(opener, name);
-            // The file outranks the table: a build that does not hold the name does not ask for it.
-            if !matches!(link.outcome, Outcome::Missing) || mentions(&file, name) {
-                let links = &mut process.modules[opener].links;
-                if links.iter().all(|linked| linked.name != name) {
-                    links.push(link);
-                }
+    while opener < process.modules.len() {
+        open_its_libraries(process, opener);
+        opener += 1;
+    }
+}
+
+/// The same for some modules that were loaded earlier.
+pub fn open_libraries_of(process: &mut Process, openers: Range<ModuleId>) {
+    let opened = process.modules.len();
+    openers.for_each(|opener| open_its_libraries(process, opener));
+    open_libraries(process, opened);
+}
+
+fn open_its_libraries(process: &mut Process, opener: ModuleId) {
+    let file = process.modules[opener].file.clone();
+    for name in opened_by(process.context, &file) {
+        let link = process.open(opener, name);
+        // The file outranks the table: a build that does not hold the name does not ask for it.
+        if !matches!(link.outcome, Outcome::Missing) || mentions(&file, name) {
+            let links = &mut process.modules[opener].links;
+            if links.iter().all(|linked| linked.name != name) {
+                links.push(link);
             }
         }
-        opener += 1;
     }
 }
 

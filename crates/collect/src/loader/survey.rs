@@ -13,7 +13,7 @@ use super::inventory::PackageId;
 use super::needs::Describer;
 use super::package::Importable;
 use super::process::{Cause, ModuleId, Process};
-use super::{elsewhere, names, run_time, torch};
+use super::{elsewhere, names, preloading, run_time, torch};
 use crate::path_text;
 
 /// What was learned, for each package and each real file.
@@ -69,6 +69,7 @@ impl Survey {
 
     fn import_torch(&mut self, torch: &Importable, starts: &mut Starts) {
         let first = starts.bare.modules.len();
+        preloading::load(&mut starts.torch_imported, torch.id);
         let imported = torch::import(&mut starts.torch_imported, torch.id);
         self.note_invalid(torch.id, &imported.failures);
         starts.torch_is_unknown = imported.way_is_unknown;
@@ -83,8 +84,11 @@ impl Survey {
         let on_torch = package.builds_on_torch();
         let mut process = if on_torch { starts.torch_imported.clone() } else { starts.bare.clone() };
         let first = process.modules.len();
+        preloading::load(&mut process, package.id);
+        let preloaded = process.modules.len();
         package.prepare(&mut process);
         package.load(&mut process, |_, _| false);
+        run_time::open_libraries_of(&mut process, first..preloaded);
         self.note(package, &process, first, |name| {
             on_torch && (!torch::has_libraries(context) || starts.torch_may_find(name))
                 // The user's program may import torch first, and many do.

@@ -3,13 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use cudamedic_system::files;
+use cudamedic_core::snapshot::Environment;
+use cudamedic_system::Variables;
+use cudamedic_system::files::{self, Look};
 
-use crate::paths::join;
+use super::sites;
+use crate::paths::{join, real};
 
 pub const DISTRIBUTION: &str = "cudamedic-preload";
 /// Each line has a module, a tab, and a library's path from the site folder.
 pub const MAP: &str = "cudamedic_preload.txt";
+const PATH_FILE: &str = "cudamedic_preload.pth";
 const MAP_LIMIT: u64 = 1 << 20;
 
 /// For each module, the libraries that are loaded by their paths when it is first imported.
@@ -23,4 +27,16 @@ pub fn read(site: &Path) -> Preloads {
         preloads.entry(module.to_owned()).or_default().push(join(site, path));
     }
     preloads
+}
+
+/// The map that an environment's Python acts on, when it is started with these variables. Python reads `.pth` files
+/// only in its own site folders, and not in those of `PYTHONPATH`.
+pub(crate) fn in_effect(environment: &Environment, variables: &Variables) -> Preloads {
+    let lent: Vec<PathBuf> = variables.paths("PYTHONPATH").iter().map(|folder| real(folder)).collect();
+    let is_own = |site: &Path| site.starts_with(&environment.path) || !lent.iter().any(|folder| folder == site);
+    let mut sites = environment.sites.iter().map(|site| Path::new(&site.path));
+    match sites.find(|site| is_own(site) && site.join(PATH_FILE).is_regular()) {
+        Some(site) if sites::reads_path_files(environment) => read(site),
+        _ => Preloads::new(),
+    }
 }

@@ -13,6 +13,8 @@ use crate::paths::{existing, is_named, join, name_of, real, settings_text};
 use crate::windows::registered_pythons;
 use crate::{Host, path_text};
 
+const IMPORT_SITE: &str = "import site";
+
 /// Sets `environment.sites`, from its flags and variables and the files that Python's start-up reads.
 pub(super) fn fill(host: &Host, layout: &Layout, environment: &mut Environment) {
     let host = &Host { variables: activated(host, environment), ..host.clone() };
@@ -47,6 +49,20 @@ pub(super) fn fill(host: &Host, layout: &Layout, environment: &mut Environment) 
         let gap = |error| Gap::new(&environment.path, format!("it cannot be read: {error}"));
         environment.gaps.extend(denied_library(layout).map(gap));
     }
+}
+
+/// Whether its Python runs the `site` module as it starts, which is what reads `.pth` files.
+pub(super) fn reads_path_files(environment: &Environment) -> bool {
+    let layout = Layout::read(Path::new(&environment.path), None).filter(|layout| layout.venv.is_none());
+    match layout.and_then(|layout| settings_text(&layout.path_file?)) {
+        Some(text) => embedded_lines(&text).contains(&IMPORT_SITE),
+        None => !environment.python_flags.iter().any(|flag| flag.contains('S')),
+    }
+}
+
+/// The lines of an embedded Python's `._pth` file, without comments.
+fn embedded_lines(text: &str) -> Vec<&str> {
+    text.split(['\n', '\r']).filter_map(|line| line.split('#').next()).map(str::trim).collect()
 }
 
 /// A folder that this user may not enter would pass for one without a site.
@@ -144,13 +160,12 @@ impl SearchPath {
     /// A `._pth` file replaces Python's own search, and `site` runs only where the file asks for it.
     fn add_embedded(&mut self, layout: &Layout, file: &Path, user_site: Option<PathBuf>) -> Option<Gap> {
         let text = settings_text(file).unwrap_or_default();
-        let lines: Vec<&str> =
-            text.split(['\n', '\r']).filter_map(|line| line.split('#').next()).map(str::trim).collect();
+        let lines = embedded_lines(&text);
         for line in lines.iter().filter(|line| !line.starts_with("import ")) {
             let folder = self.resolve(&layout.prefix, line).filter(|folder| real(folder) != layout.prefix);
             folder.inspect(|folder| self.add(folder, false));
         }
-        let runs_site = lines.contains(&"import site");
+        let runs_site = lines.contains(&IMPORT_SITE);
         if runs_site {
             let isolated = layout.version >= Some(Version::new(&[3, 14]));
             self.add_user_site(user_site.filter(|_| !isolated));

@@ -20,7 +20,6 @@ mod library_missing;
 mod library_shadowed;
 mod lost_python;
 mod needs_newer_driver;
-mod needs_preloading;
 mod no_code_for_gpu;
 mod no_nvidia_gpu;
 mod old_vc_runtime;
@@ -76,6 +75,5 @@ pub(crate) const ENVIRONMENT: &[fn(&Scope) -> Vec<Finding>] = &[
     bad_setting::check,
     driver_compiler::needed,
     failed_test::check,
-    needs_preloading::check,
     broken_install::leftovers,
 ];

@@ -103,19 +103,6 @@ fn pixi_s_cpu_build_from_conda_forge_is_cured_by_declaring_cuda() {
 }
 
 #[test]
-fn onnx_runtime_that_needs_preloading_is_not_called_fine_for_passing_a_test_that_preloads() {
-    let runtime = |found_by| {
-        let package = package("onnxruntime-gpu", "1.23.0", "12.8", &[("libonnxruntime_providers_cuda.so", "8.6")]);
-        needing(package, "libcublas.so.12", Some(copy("/env/libcublas.so.12", found_by, Some("nvidia-cublas-cu12"))))
-    };
-    let passing = |packages: &[Package]| tested(rtx4090(packages), "onnxruntime-gpu", passed());
-    let finding = only(&passing(&[runtime(SearchStep::Preloaded)]), LibraryMissing, Warning);
-    assert!(finding.fixes[0].steps[0].detail.as_ref().unwrap().contains("onnxruntime.preload_dlls()"));
-    quiet(&passing(&[runtime(SearchStep::LibraryPath)]));
-    quiet(&passing(&[runtime(SearchStep::Preloaded), torch()]));
-}
-
-#[test]
 fn a_conda_environment_that_bars_pip_is_still_repaired_by_conda() {
     let marked = |package| {
         changed(rtx4090([package]), |environment| {

@@ -7,6 +7,7 @@ mod linux;
 #[cfg(unix)]
 mod linux_packages;
 mod pathfinder;
+mod preloading;
 mod windows;
 
 use std::fs;
