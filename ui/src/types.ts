@@ -788,9 +788,18 @@ export interface Preview {
   cautions: string[];
   disk_bytes: number | null;
   download_bytes: number | null;
+  files: FileDiff[];
   losses: string[];
   obstacles: string[];
   packages: PackageChange[];
   scripts: Command[];
   steps: Step[];
+}
+export interface FileDiff {
+  added: number;
+  diff: string;
+  is_generated: boolean;
+  is_new: boolean;
+  path: string;
+  removed: number;
 }

@@ -10,7 +10,7 @@ use cudamedic_core::finding::{Cause, Finding, Fix, Severity};
 use cudamedic_core::snapshot::{Environment, Origin, Snapshot};
 use cudamedic_core::t;
 pub use cudamedic_repair::{
-    Event, PackageChange, Preview, Repair, RepairError, RepairOutcome, RepairState, Stage, Unwatched, Watch,
+    Event, FileDiff, PackageChange, Preview, Repair, RepairError, RepairOutcome, RepairState, Stage, Unwatched, Watch,
     variables_after,
 };
 use cudamedic_repair::{Request, Store};

@@ -7,7 +7,7 @@ use cudamedic_collect::python::preload::DISTRIBUTION;
 use cudamedic_collect::python::{Listing, activated};
 use cudamedic_core::finding::{Fix, Step};
 use cudamedic_core::plan::Action;
-use cudamedic_core::snapshot::{Environment, EnvironmentKind, Os};
+use cudamedic_core::snapshot::{Environment, EnvironmentKind, Os, file_name};
 use cudamedic_core::text::{list, t};
 use cudamedic_system::Variables;
 use tempfile::TempDir;
@@ -17,6 +17,7 @@ use crate::conda::{self, CondaPackage};
 use crate::edits::edited;
 use crate::error::At;
 use crate::losses::{losses, lost_edits};
+use crate::rewrite::Rewrite;
 use crate::staging::Staging;
 use crate::swap::{Gathering, is_under};
 use crate::target::{Target, take_packages};
@@ -36,6 +37,8 @@ pub(crate) struct Packages {
     pub preloaded: Vec<String>,
     /// The user's edits that the preview names.
     pub edits: Vec<PathBuf>,
+    /// The project's own files, which change with the packages.
+    pub rewrites: Vec<Rewrite>,
     /// The wheels go to the user's personal site folder, because the environment's own is read-only.
     is_read_only: bool,
     /// It may hold the pip that is used.
@@ -118,6 +121,7 @@ impl Packages {
             moved_away,
             preloaded,
             edits,
+            rewrites: Vec::new(),
             is_read_only,
             scratch,
         };
@@ -218,6 +222,11 @@ impl Packages {
         preview.packages.extend(gone);
         if !preview.packages.is_empty() {
             preview.steps.push(Step::new(t!("repair-step-swap")));
+        }
+        if !self.rewrites.is_empty() {
+            preview.files = self.rewrites.iter().map(Rewrite::diff).collect();
+            let names = preview.files.iter().map(|file| file_name(&file.path));
+            preview.steps.push(Step::new(t!("rewrite-step", files = list(names))));
         }
         if !self.conda.is_empty() || self.copied_afresh().any(linked::is_from_uv) {
             preview.steps.push(Step::new(t!("download-step-caches")));

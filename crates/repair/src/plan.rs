@@ -9,6 +9,7 @@ use cudamedic_core::text::t;
 
 use crate::chores::{self, Setting};
 use crate::packages::Packages;
+use crate::rewrite::Rewrite;
 use crate::watch::{Event, Stage, Watch};
 use crate::wheels::unpacked;
 use crate::workshop::Workshop;
@@ -86,6 +87,7 @@ impl Plan {
         let whole = target.site.iter().chain([&target.root]).find_map(|folder| obstacles::unwritable(folder));
         let closed = if whole.is_some() { whole } else { packages.closed_folder()? };
         found.extend(closed.map(|why| obstacles::with_way_in(why, &self.os, &target.environment)));
+        found.extend(packages.rewrites.iter().filter_map(Rewrite::obstacle));
         // The estimate may be too high, so only a disk that is surely too small stops the repair.
         found.extend(packages.download_bytes().and_then(|bytes| obstacles::too_full(&target.root, unpacked(bytes))));
         let going = packages.going()?;

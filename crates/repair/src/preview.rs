@@ -10,6 +10,8 @@ pub struct Preview {
     pub steps: Vec<Step>,
     /// Every package that changes.
     pub packages: Vec<PackageChange>,
+    /// The user's own files that it edits, such as a project's manifest and lock file.
+    pub files: Vec<FileDiff>,
     /// Null when the index does not tell.
     pub download_bytes: Option<u64>,
     /// An estimate of the free space needed.
@@ -32,4 +34,17 @@ pub struct PackageChange {
     /// Null for one that is removed; the same as `from` for a fresh copy.
     pub to: Option<String>,
     pub download_bytes: Option<u64>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct FileDiff {
+    pub path: String,
+    pub is_new: bool,
+    /// A program writes it, as it does a lock file.
+    pub is_generated: bool,
+    /// Counted in lines.
+    pub added: usize,
+    pub removed: usize,
+    /// The hunks of a unified diff, without any login.
+    pub diff: String,
 }

@@ -16,7 +16,9 @@ use crate::swap::{Changes, Gathering, Swap};
 use crate::undo::{close, reopen_workshop, restore};
 use crate::watch::{Event, Stage, Watch, stop_if_cancelled};
 use crate::workshop::Workshop;
-use crate::{Plan, Repair, RepairError, RepairState, Store, conda, linked, obstacles, preload, target, variables};
+use crate::{
+    Plan, Repair, RepairError, RepairState, Store, conda, linked, obstacles, preload, rewrite, target, variables,
+};
 
 /// Judges the packages in the staged site folders. An error stops the repair before any change. The answer has the
 /// libraries of the packages that the fix makes them findable for.
@@ -112,6 +114,9 @@ fn make_ready(
     }
     let setting = plan.setting();
     setting.chores().iter().try_for_each(|chore| (chore.gather)(&setting, &mut gathering))?;
+    if let Some(packages) = &plan.packages {
+        rewrite::gather(&packages.rewrites, packages.staging.workshop(), &mut gathering)?;
+    }
     obstacles::first(obstacles::unchangeable(&gathering).or_else(|| obstacles::held(gathering.taken())))?;
     stop_if_cancelled(watch)?;
 

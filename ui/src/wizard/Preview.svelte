@@ -4,6 +4,7 @@
   import Row from '../components/Row.svelte';
   import Section from '../components/Section.svelte';
   import { text } from '../messages';
+  import FileDiff from '../repairs/FileDiff.svelte';
   import MirrorField from '../repairs/MirrorField.svelte';
   import PackageTable from '../repairs/PackageTable.svelte';
   import type { Command, Mirror, Preview, Shell } from '../types';
@@ -19,7 +20,7 @@
     shell: Shell | undefined;
   }
   let { preview, mirror, offerMirror, accepted = $bindable(), shell = $bindable() }: Props = $props();
-  const { obstacles, losses, cautions, packages, steps, scripts } = $derived(preview);
+  const { obstacles, losses, cautions, packages, files, steps, scripts } = $derived(preview);
   const words = text.preview;
 
   const forShell = (commands: Command[]): Command | undefined =>
@@ -52,6 +53,12 @@
       to={text.packages.after}
       sizes={packages.some((change) => change.download_bytes !== null)}
     />
+  </Section>
+{/if}
+
+{#if files.length > 0}
+  <Section title={text.files.heading} hint={text.files.hint}>
+    {#each files as file (file.path)}<FileDiff {file} />{/each}
   </Section>
 {/if}
 

@@ -41,6 +41,7 @@ pub(crate) fn is_under(path: &Path, folder: &Path) -> bool {
 impl Gathering {
     pub fn allow(&mut self, folder: &Path) {
         self.bounds.extend(files::canonical(folder));
+        self.real_folders.retain(|_, real| real.is_some());
     }
 
     /// The path with the links above it resolved; `None` when its folder is missing or out of bounds.

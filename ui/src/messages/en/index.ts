@@ -2,10 +2,11 @@
 import { checkUp } from './check-up';
 import { common } from './common';
 import { explain } from './explain';
+import { projects } from './projects';
 import { repairs } from './repairs';
 import { share } from './share';
 import { wizard } from './wizard';
 
-export const english = { ...common, ...checkUp, ...explain, ...wizard, ...repairs, ...share };
+export const english = { ...common, ...checkUp, ...explain, ...wizard, ...projects, ...repairs, ...share };
 
 export type Messages = typeof english;

@@ -3,8 +3,9 @@ import type { Messages } from '../en';
 import { checkUp } from './check-up';
 import { common } from './common';
 import { explain } from './explain';
+import { projects } from './projects';
 import { repairs } from './repairs';
 import { share } from './share';
 import { wizard } from './wizard';
 
-export const chinese: Messages = { ...common, ...checkUp, ...explain, ...wizard, ...repairs, ...share };
+export const chinese: Messages = { ...common, ...checkUp, ...explain, ...wizard, ...projects, ...repairs, ...share };

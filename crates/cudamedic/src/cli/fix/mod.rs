@@ -1,6 +1,7 @@
 //! `cudamedic fix`: the wizard in a terminal. Choose, preview, run, verify.
 
 mod choose;
+mod diffs;
 mod interrupted;
 mod reinstall;
 mod show;
@@ -257,7 +258,7 @@ impl Wizard<'_> {
         };
         let preview = plan.preview();
         (account.status, account.preview) = (Status::Planned, Some(preview.clone()));
-        self.print(|page| show::preview(page, fix, preview))?;
+        self.print(|page| show::preview(page, fix, preview, self.arguments.verbose))?;
         if !self.may_start(preview)? {
             return Ok(account);
         }

@@ -79,7 +79,7 @@ pub fn place_is_kept(page: &mut Page) {
     page.paragraph(0, "", &t!("wizard-start-over").value);
 }
 
-pub fn preview(page: &mut Page, fix: &Fix, preview: &Preview) {
+pub fn preview(page: &mut Page, fix: &Fix, preview: &Preview, is_verbose: bool) {
     let steps = preview.steps.iter().chain(afterwards(fix)).cloned().collect();
     let shown = Fix { steps, cautions: preview.cautions.clone(), ..Fix::default() };
     page.line(0, "");
@@ -98,6 +98,7 @@ pub fn preview(page: &mut Page, fix: &Fix, preview: &Preview) {
         ),
         None => page.paragraph(4, "", &t!("wizard-sizes-unknown").value),
     }
+    super::diffs::show(page, &preview.files, is_verbose);
     list(page, t!("wizard-losses"), preview.losses.clone());
     list(page, t!("wizard-obstacles"), preview.obstacles.clone());
     page.gap();

@@ -1,0 +1,36 @@
+//! The files that a repair edits, in a terminal.
+
+use anstyle::{AnsiColor, Style};
+use cudamedic::repair::FileDiff;
+use cudamedic_core::text::t;
+
+use crate::cli::output::{BOLD, DIM, Page, styled};
+
+/// A lock file's lines are shown only if `is_verbose`.
+pub fn show(page: &mut Page, files: &[FileDiff], is_verbose: bool) {
+    if files.is_empty() {
+        return;
+    }
+    page.line(0, "");
+    page.line(2, &styled(BOLD, &t!("rewrite-files").value));
+    for file in files {
+        page.line(
+            4,
+            &format!("{}  {}", styled(BOLD, &file.path), styled(DIM, &format!("+{} -{}", file.added, file.removed))),
+        );
+        if is_verbose || !file.is_generated {
+            file.diff.lines().for_each(|line| page.line(6, &styled(style(line), line)));
+        }
+    }
+    if !is_verbose && files.iter().any(|file| file.is_generated) {
+        page.line(4, &styled(DIM, &t!("rewrite-more-with-verbose").value));
+    }
+}
+
+fn style(line: &str) -> Style {
+    match line.chars().next() {
+        Some('+') => AnsiColor::Green.on_default(),
+        Some('-') => AnsiColor::Red.on_default(),
+        _ => DIM,
+    }
+}
