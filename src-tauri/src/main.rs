@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 use cudamedic::window::{Request, View, Window, speak_users_language};
-use tauri::{App, DragDropEvent, Manager, State, Url, WebviewWindowBuilder, WindowEvent};
+use tauri::{App, AppHandle, DragDropEvent, Manager, State, Url, WebviewWindowBuilder, WindowEvent};
 
 use desktop::TauriDesktop;
 
@@ -34,6 +34,8 @@ fn main() -> ExitCode {
     }
     speak_users_language();
     let run = tauri::Builder::default()
+        // Two windows would overwrite each other's place in the wizard, and share one profile of the web view.
+        .plugin(tauri_plugin_single_instance::init(|app, _, _| bring_forward(app)))
         .plugin(tauri_plugin_dialog::init())
         .invoke_handler(tauri::generate_handler![next_view, request])
         .setup(|app| {
@@ -89,6 +91,14 @@ fn open(app: &App) -> Result<(), Box<dyn Error>> {
         _ => {}
     });
     Ok(())
+}
+
+fn bring_forward(app: &AppHandle) {
+    if let Some(frame) = app.get_webview_window("main") {
+        // A desktop may refuse either.
+        _ = frame.unminimize();
+        _ = frame.set_focus();
+    }
 }
 
 /// The page is at `tauri://localhost`, or on Windows at `http://tauri.localhost`. Its frame for the

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { machineFor } from '../support/machine.mjs';
 import { scenarios, test, WORKING } from './scenarios.mjs';
-import { eventually } from './support/processes.mjs';
+import { eventually, startSessionBus } from './support/processes.mjs';
 import { APP } from './support/programs.mjs';
 import { openRealWindow } from './support/real-window.mjs';
 
@@ -30,6 +30,21 @@ test('the window opens with the size that it was closed with', async (t) => {
   const reopened = await openRealWindow(t, machine.env);
   await reopened.idle();
   assert.deepEqual(await size(reopened), [950, 640]);
+});
+
+test('a second start ends at once, and leaves the one window that is open', async (t) => {
+  const machine = machineFor(t, WORKING);
+  const bus = await startSessionBus(machine.folder('session'));
+  t.after(bus.stop);
+  const env = { ...machine.env, DBUS_SESSION_BUS_ADDRESS: bus.address };
+  const page = await openRealWindow(t, env);
+  await page.idle();
+
+  const second = spawnSync(APP, { env: { ...env, DISPLAY: page.display, NO_AT_BRIDGE: '1' }, timeout: 120_000 });
+
+  assert.equal(second.status, 0, String(second.stderr));
+  await page.click('Known errors');
+  await page.sees(/^Known errors$/, 'h1');
 });
 
 test('without a display it names the command line', () => {

@@ -1,7 +1,9 @@
 // The programs that a window test runs beside the product: a WebDriver server, and an X server of its own.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Capabilities, WebDriver } from 'selenium-webdriver';
@@ -48,6 +50,18 @@ export async function startDisplay({ width = 1400, height = 1000, options = [] }
   const { child, stop } = await start('Xvfb', args, { stdio: ['ignore', 'pipe', 'ignore'] });
   const [number] = await once(createInterface({ input: child.stdout }), 'line');
   return { name: `:${number}`, stop };
+}
+
+/** A session bus of the test's own, in a folder of its own, which starts no services. */
+export async function startSessionBus(folder) {
+  const settings = join(folder, 'bus.conf');
+  const policy =
+    '<policy context="default"><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy>';
+  writeFileSync(settings, `<busconfig><listen>unix:path=${folder}/bus</listen>${policy}</busconfig>`);
+  const args = [`--config-file=${settings}`, '--nofork', '--print-address'];
+  const { child, stop } = await start('dbus-daemon', args, { stdio: ['ignore', 'pipe', 'ignore'] });
+  const [address] = await once(createInterface({ input: child.stdout }), 'line');
+  return { address, stop };
 }
 
 async function freePort() {
