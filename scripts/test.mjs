@@ -1,15 +1,16 @@
 // @ts-check
 // `npm test`: sets the machine up and runs every check. Arguments choose stages: `npm test -- lint cli`.
 
-import { spawn } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 
+import { DebugBuild } from './lib/debug-build.mjs';
 import { condaPrefix, pythonWith } from './lib/fetch.mjs';
 import { Problem, exitStatus, main, onWindows, root, run } from './lib/run.mjs';
 import { NEEDS, buildPage, installNodeModules, installSystemPackages, npm, requireRust } from './lib/setup.mjs';
 import { runTests, total } from './lib/tally.mjs';
+import { makeTrialInstaller } from './packaging/installer.mjs';
 
 /** @typedef {import('./lib/tally.mjs').Tally} Tally */
 
@@ -20,19 +21,19 @@ import { runTests, total } from './lib/tally.mjs';
  * @property {import('./lib/setup.mjs').SystemPackage[]} [needs]
  * @property {boolean} [linuxOnly]
  * @property {boolean} [onRequest] It runs only when named.
- * @property {string[]} [headStart] A script with its arguments, which does some of the stage's work beforehand.
+ * @property {DebugBuild[]} [builds] They are finished before it runs.
  * @property {() => Tally | Promise<Tally>} run
  */
 
 const PYTHON_LINTERS = ['ruff==0.17.8', 'mypy==2.5.0'];
 const WORKFLOW_LINTERS = ['actionlint=1.7.12', 'shellcheck=0.11.0'];
-const CLIPPY = ['clippy', '--locked', '--keep-going', '--workspace', '--all-targets', '--', '--deny=warnings'];
-// Every native command selects the same packages and targets, so that each dependency is compiled once.
-const NATIVE = ['--locked', '--workspace'];
-const WINDOWS_CARGO = ['scripts/windows.mjs', 'cargo'];
-// The other crates make no system calls, and are the same program on both systems.
-const ON_WINDOWS = ['--locked', '--all-targets'].concat(
-  ['cudamedic', 'cudamedic-collect', 'cudamedic-repair', 'cudamedic-system'].map((name) => `--package=${name}`),
+const INSTALLER_NEEDS = [...NEEDS.windowsTarget, ...NEEDS.wine, ...NEEDS.installer, ...NEEDS.display, ...NEEDS.locales];
+const NATIVE = new DebugBuild(['cargo'], ['--workspace'], ['--all-targets']);
+const WINDOWS = new DebugBuild(
+  [process.execPath, 'scripts/windows.mjs', 'cargo'],
+  // The other crates make no system calls, so their own tests would show nothing new.
+  ['', '-app', '-collect', '-repair', '-system'].map((name) => `--package=cudamedic${name}`),
+  ['--bins', '--tests', '--example=window-bridge'],
 );
 
 /**
@@ -48,33 +49,15 @@ function check(...commands) {
 /** @type {(...args: string[]) => [string, string[]]} */
 const nodeTool = (...args) => npm('exec', '--no', '--', ...args);
 
-let pageIsBuilt = false;
-
-/** A rebuilt page makes cargo rebuild the window, so once is enough. */
-function buildPageOnce() {
-  if (!pageIsBuilt) buildPage();
-  pageIsBuilt = true;
-}
-
 /**
  * @param {string} folder Below tests/.
- * @param {number} [concurrency]
+ * @param {{ concurrency?: number, env?: NodeJS.ProcessEnv }} [options]
  */
-function nodeTests(folder, concurrency = Math.min(availableParallelism(), 4)) {
+function nodeTests(folder, { concurrency = Math.min(availableParallelism(), 4), env } = {}) {
   const names = readdirSync(path.join(root, 'tests', folder)).filter((name) => name.endsWith('.test.mjs'));
   if (names.length === 0) throw new Problem(`tests/${folder} has no tests`);
   const options = ['--test', '--test-reporter=spec', `--test-concurrency=${concurrency}`];
-  return runTests(process.execPath, [...options, ...names.map((name) => `tests/${folder}/${name}`)]);
-}
-
-/**
- * @param {string[]} cargoArgs
- * @param {() => Tally | Promise<Tally>} body
- */
-function afterBuilding(cargoArgs, body) {
-  buildPageOnce();
-  run('cargo', ['build', ...cargoArgs, '--all-targets']);
-  return body();
+  return runTests(process.execPath, [...options, ...names.map((name) => `tests/${folder}/${name}`)], env);
 }
 
 /**
@@ -139,33 +122,8 @@ const STAGES = [
       return check([`${tools}/actionlint`, [`-shellcheck=${tools}/shellcheck`, ...files]]);
     },
   },
-  {
-    name: 'clippy',
-    group: 'lint',
-    needs: NEEDS.window,
-    run() {
-      buildPageOnce();
-      return check(['cargo', CLIPPY]);
-    },
-  },
-  {
-    name: 'clippy-windows',
-    group: 'lint',
-    needs: NEEDS.windowsTarget,
-    linuxOnly: true,
-    run() {
-      buildPageOnce();
-      return check([process.execPath, [...WINDOWS_CARGO, ...CLIPPY]]);
-    },
-  },
-  {
-    name: 'rust',
-    needs: NEEDS.window,
-    run: () =>
-      afterBuilding(NATIVE, () =>
-        runTests('cargo', ['test', ...NATIVE, '--all-targets', '--no-fail-fast', '--', '--quiet']),
-      ),
-  },
+  { name: 'clippy', group: 'lint', needs: NEEDS.window, builds: [NATIVE], run: () => NATIVE.lint() },
+  { name: 'rust', needs: NEEDS.window, builds: [NATIVE], run: () => NATIVE.test() },
   {
     name: 'scripts',
     needs: [...NEEDS.commandLine, ...NEEDS.python],
@@ -176,49 +134,68 @@ const STAGES = [
     name: 'cli',
     needs: [...NEEDS.window, ...NEEDS.python, ...NEEDS.windowsTarget],
     linuxOnly: true,
-    run: () => afterBuilding(NATIVE, () => nodeTests('cli')),
+    builds: [NATIVE],
+    run: () => nodeTests('cli'),
   },
   {
     name: 'faults',
     needs: [...NEEDS.window, ...NEEDS.python],
     linuxOnly: true,
-    run: () => afterBuilding(NATIVE, () => nodeTests('faults')),
+    builds: [NATIVE],
+    run: () => nodeTests('faults'),
   },
   {
     name: 'repair',
     needs: [...NEEDS.window, ...NEEDS.python],
     linuxOnly: true,
-    run: () => afterBuilding(NATIVE, () => nodeTests('repair')),
+    builds: [NATIVE],
+    run: () => nodeTests('repair'),
   },
   {
     name: 'window',
     needs: [...NEEDS.window, ...NEEDS.python, ...NEEDS.display, ...NEEDS.browsers],
     linuxOnly: true,
-    run: () => afterBuilding(NATIVE, () => nodeTests('window', 1)),
+    builds: [NATIVE],
+    run: () => nodeTests('window'),
+  },
+  {
+    name: 'clippy-windows',
+    group: 'lint',
+    needs: NEEDS.windowsTarget,
+    linuxOnly: true,
+    builds: [WINDOWS],
+    run: () => WINDOWS.lint(),
   },
   {
     name: 'rust-windows',
     group: 'wine',
     needs: [...NEEDS.windowsTarget, ...NEEDS.wine],
     linuxOnly: true,
-    run: () => runTests(process.execPath, [...WINDOWS_CARGO, 'test', ...ON_WINDOWS, '--no-fail-fast', '--', '--quiet']),
+    builds: [WINDOWS],
+    run: () => WINDOWS.test(),
   },
   {
     name: 'windows',
     group: 'wine',
     needs: [...NEEDS.window, ...NEEDS.windowsTarget, ...NEEDS.wine, ...NEEDS.display, ...NEEDS.browsers],
     linuxOnly: true,
-    run() {
-      run(process.execPath, [...WINDOWS_CARGO, 'build', ...ON_WINDOWS]);
-      return afterBuilding(NATIVE, () => nodeTests('windows'));
-    },
+    builds: [NATIVE, WINDOWS],
+    run: () => nodeTests('windows'),
   },
   {
     name: 'installer',
     group: 'wine',
-    needs: [...NEEDS.windowsTarget, ...NEEDS.wine, ...NEEDS.installer, ...NEEDS.display, 'locales'],
+    needs: INSTALLER_NEEDS,
     linuxOnly: true,
-    headStart: [...WINDOWS_CARGO, 'build', '--release', '--locked', '--workspace'],
+    builds: [WINDOWS],
+    run: () => nodeTests('windows/installer', { env: { CUDAMEDIC_TRIAL_INSTALLER: makeTrialInstaller() } }),
+  },
+  {
+    name: 'release-installer',
+    group: 'packages',
+    needs: INSTALLER_NEEDS,
+    linuxOnly: true,
+    onRequest: true,
     run() {
       run(process.execPath, ['scripts/package.mjs', 'installer']);
       return nodeTests('windows/installer');
@@ -233,7 +210,8 @@ const STAGES = [
     needs: [...NEEDS.window, ...NEEDS.python, ...NEEDS.display, ...NEEDS.browsers],
     linuxOnly: true,
     onRequest: true,
-    run: () => afterBuilding(NATIVE, () => nodeTests('real', 1)),
+    builds: [NATIVE],
+    run: () => nodeTests('real', { concurrency: 1 }),
   },
   {
     name: 'real-windows',
@@ -261,11 +239,12 @@ function choose(names) {
  * @param {Stage} stage
  * @returns {Promise<Tally & { name: string, seconds: number }>}
  */
-async function runStage({ name, run }) {
+async function runStage({ name, builds = [], run }) {
   console.log(`\n== ${name}`);
   const start = performance.now();
   let tally = { passed: 0, failed: 1 };
   try {
+    builds.forEach((build) => build.finish());
     tally = await run();
   } catch (error) {
     console.error(error instanceof Problem ? `error: ${error.message}` : error);
@@ -273,28 +252,22 @@ async function runStage({ name, run }) {
   return { ...tally, name, seconds: Math.round((performance.now() - start) / 1000) };
 }
 
-/**
- * The end-to-end tests often wait. This gives the time that they leave over to a later stage, which does the work
- * itself if it has not succeeded.
- * @param {string[]} script
- */
-function startInIdleTime(script) {
-  buildPageOnce();
-  const child = spawn('nice', ['-n', '19', process.execPath, ...script], { cwd: root, stdio: 'ignore' });
-  child.on('error', () => undefined);
-}
-
 await main(async () => {
   const chosen = choose(process.argv.slice(2));
   const skipped = chosen.filter((stage) => stage.linuxOnly && onWindows);
   const stages = chosen.filter((stage) => !skipped.includes(stage));
   requireRust(['clippy', 'rustfmt']);
-  installSystemPackages(stages.flatMap((stage) => stage.needs ?? []));
   installNodeModules();
+  const builds = new Set(stages.flatMap((stage) => stage.builds ?? []));
+  if (builds.size > 0) buildPage();
+  // Most crates need none of the system's packages, and neither apt nor the linters keep the processors busy.
+  if (builds.has(NATIVE)) NATIVE.startInIdleTime();
+  installSystemPackages(stages.flatMap((stage) => stage.needs ?? []));
 
   const results = [];
   for (const stage of stages) {
-    if (stage.name === 'cli') stages.forEach(({ headStart }) => headStart && startInIdleTime(headStart));
+    // From here on no stage needs cargo for this system, and the end-to-end tests often wait.
+    if (stage.name === 'cli' && builds.has(WINDOWS)) WINDOWS.startInIdleTime();
     results.push(await runStage(stage));
   }
 

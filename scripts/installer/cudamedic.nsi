@@ -1,4 +1,5 @@
-; The Windows installer. packaging/installer.mjs defines VERSION, IDENTIFIER, ICON, PAYLOAD (a pattern), SIZE_KB and OUTPUT.
+; The Windows installer. packaging/installer.mjs defines VERSION, IDENTIFIER, ICON, PAYLOAD (a pattern), COMMAND_LINE,
+; SIZE_KB and OUTPUT, and for the tests UNCOMPRESSED.
 ;
 ;   cudamedic-VERSION-setup.exe [/S] [/D=FOLDER]
 ;   uninstall.exe [/S] [/PURGE]
@@ -21,6 +22,8 @@
 !define WEBVIEW2_PAGE "https://developer.microsoft.com/microsoft-edge/webview2/consumer/"
 !define SHORTCUT "$SMPROGRAMS\cudamedic.lnk"
 !define USER_DATA "$LOCALAPPDATA\cudamedic"
+; The folder on PATH. It has a copy of the command line alone, so that no other program finds our DLL or uninstaller.
+!define BIN "$INSTDIR\bin"
 !define FAILED 2
 
 Name cudamedic
@@ -29,9 +32,13 @@ InstallDir "$LOCALAPPDATA\Programs\cudamedic"
 InstallDirRegKey HKCU "${UNINSTALL_KEY}" InstallLocation
 RequestExecutionLevel user
 ManifestDPIAware true
-SetCompressor /SOLID lzma
-; Megabytes. The two programs share much of their code.
-SetCompressorDictSize 48
+!ifdef UNCOMPRESSED
+  SetCompress off
+!else
+  SetCompressor /SOLID lzma
+  ; Megabytes. The two programs share much of their code.
+  SetCompressorDictSize 48
+!endif
 AllowSkipFiles off
 SpaceTexts none
 BrandingText "cudamedic ${VERSION}"
@@ -89,6 +96,7 @@ Var FinishAction
 !macro WaitUntilAllClosed
   !insertmacro WaitUntilClosed cudamedic-app.exe
   !insertmacro WaitUntilClosed cudamedic.exe
+  !insertmacro WaitUntilClosed bin\cudamedic.exe
 !macroend
 
 ; Microsoft's documented test: `pv` is set, and is not 0.0.0.0.
@@ -115,6 +123,8 @@ Section
   !insertmacro WaitUntilAllClosed
 
   ClearErrors
+  SetOutPath "${BIN}"
+  File "${COMMAND_LINE}"
   SetOutPath "$INSTDIR"
   File "${PAYLOAD}"
   WriteUninstaller "$INSTDIR\uninstall.exe"
@@ -142,13 +152,13 @@ SectionEnd
 Function AddToPath
   ReadRegStr $1 HKCU "${UNINSTALL_KEY}" AddedToPath
   ${If} $1 != ""
-  ${AndIf} $1 != $INSTDIR
+  ${AndIf} $1 != "${BIN}"
     !insertmacro ChangePath remove $1
     DeleteRegValue HKCU "${UNINSTALL_KEY}" AddedToPath
   ${EndIf}
-  !insertmacro ChangePath add $INSTDIR
+  !insertmacro ChangePath add "${BIN}"
   ${If} $0 == 0
-    WriteRegStr HKCU "${UNINSTALL_KEY}" AddedToPath $INSTDIR
+    WriteRegStr HKCU "${UNINSTALL_KEY}" AddedToPath "${BIN}"
   ${EndIf}
 FunctionEnd
 
@@ -183,6 +193,8 @@ Section "un.$(Program)"
     !insertmacro ChangePath remove $1
   ${EndIf}
   ; By name, since /D may have named a folder that holds other things.
+  Delete "${BIN}\cudamedic.exe"
+  RMDir "${BIN}"
   Delete "$INSTDIR\cudamedic-app.exe"
   Delete "$INSTDIR\cudamedic.exe"
   Delete "$INSTDIR\WebView2Loader.dll"

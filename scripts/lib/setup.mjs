@@ -55,6 +55,7 @@ export const NEEDS = {
   windowsTarget: ['build-essential', 'gcc-mingw-w64-x86-64', 'python3-pip', 'python3-venv'],
   wine: ['wine', 'wine64', 'gcc-mingw-w64-x86-64'],
   installer: ['nsis', 'zip'],
+  locales: ['locales'],
 };
 
 /**

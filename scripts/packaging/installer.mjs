@@ -1,13 +1,17 @@
 // @ts-check
 // The Windows installer, and a zip that runs without installing.
 
-import { existsSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 
 import { Problem, onWindows, root, run, which } from '../lib/run.mjs';
+import { targetFolder } from '../lib/setup.mjs';
+import { WINDOWS_TARGET } from '../lib/windows-target.mjs';
 import { licenceFile } from './licences.mjs';
 import { WINDOWS_RELEASE_TARGET } from './programs.mjs';
 import { FILES, dist, staged, version } from './release.mjs';
+
+const PROGRAMS = ['cudamedic-app.exe', 'cudamedic.exe'];
 
 /** @returns {string} */
 export function findMakensis() {
@@ -23,46 +27,78 @@ export function findMakensis() {
  * @returns {string[]} The files.
  */
 export function makeInstaller(makensis, built) {
-  staged(`cudamedic-${version}`, (payload, put) => {
-    // Microsoft's linker puts the web view's loader inside the program; MinGW's cannot.
-    const loader = ['WebView2Loader.dll'].filter((name) => !onWindows || existsSync(path.join(built, name)));
-    for (const name of ['cudamedic-app.exe', 'cudamedic.exe', ...loader]) {
-      put(name, readFileSync(path.join(built, name)), 0o755);
-    }
-    put('LICENSE.txt', licenceFile(WINDOWS_RELEASE_TARGET, { window: true }));
-    makeSetup(makensis, payload);
-    makeZip(payload);
+  withPayload(built, (payload) => {
+    makeSetup(makensis, payload, FILES.setup);
+    makeZip(payload, FILES.zip, 9);
   });
   return [FILES.setup, FILES.zip];
 }
 
 /**
+ * The same two files for the tests, on Linux: of the debug build, and not compressed, which would take minutes.
+ * @returns {string} Their folder.
+ */
+export function makeTrialInstaller() {
+  const built = path.join(targetFolder(), WINDOWS_TARGET, 'debug');
+  const folder = path.join(built, 'installer');
+  mkdirSync(folder, { recursive: true });
+  withPayload(built, (payload) => {
+    run('x86_64-w64-mingw32-strip', PROGRAMS, { cwd: payload });
+    makeSetup(findMakensis(), payload, path.join(folder, path.basename(FILES.setup)), ['-DUNCOMPRESSED']);
+    makeZip(payload, path.join(folder, path.basename(FILES.zip)), 0);
+  });
+  return folder;
+}
+
+/**
+ * @param {string} built
+ * @param {(payload: string) => void} pack Gets a folder with the files that are installed.
+ */
+function withPayload(built, pack) {
+  staged(`cudamedic-${version}`, (payload, put) => {
+    // Microsoft's linker puts the web view's loader inside the program; MinGW's cannot.
+    const loader = ['WebView2Loader.dll'].filter((name) => !onWindows || existsSync(path.join(built, name)));
+    for (const name of [...PROGRAMS, ...loader]) put(name, readFileSync(path.join(built, name)), 0o755);
+    put('LICENSE.txt', licenceFile(WINDOWS_RELEASE_TARGET, { window: true }));
+    pack(payload);
+  });
+}
+
+/**
  * @param {string} makensis
  * @param {string} payload
+ * @param {string} file
+ * @param {string[]} [flags]
  */
-function makeSetup(makensis, payload) {
+function makeSetup(makensis, payload, file, flags = []) {
   const { identifier } = JSON.parse(readFileSync(path.join(root, 'src-tauri/tauri.conf.json'), 'utf8'));
   // The uninstaller deletes the folder of this name in %LOCALAPPDATA%.
   if (!/^[\w-]+(\.[\w-]+)+$/.test(identifier)) throw new Problem(`tauri.conf.json's identifier is ${identifier}`);
-  const bytes = readdirSync(payload).reduce((sum, name) => sum + statSync(path.join(payload, name)).size, 0);
+  const installed = [...readdirSync(payload), 'cudamedic.exe'];
+  const bytes = installed.reduce((sum, name) => sum + statSync(path.join(payload, name)).size, 0);
   const values = {
     VERSION: version,
     IDENTIFIER: identifier,
     ICON: path.join(root, 'src-tauri/icons/icon.ico'),
     PAYLOAD: path.join(payload, '*'),
+    COMMAND_LINE: path.join(payload, 'cudamedic.exe'),
     SIZE_KB: Math.ceil(bytes / 1024),
-    OUTPUT: FILES.setup,
+    OUTPUT: file,
   };
   const defines = Object.entries(values).map(([name, value]) => `-D${name}=${value}`);
   const script = path.join(root, 'scripts/installer/cudamedic.nsi');
-  run(makensis, ['-V2', '-WX', '-INPUTCHARSET', 'UTF8', ...defines, script], { env: { LC_ALL: 'C.UTF-8' } });
+  run(makensis, ['-V2', '-WX', '-INPUTCHARSET', 'UTF8', ...defines, ...flags, script], { env: { LC_ALL: 'C.UTF-8' } });
 }
 
-/** @param {string} payload */
-function makeZip(payload) {
+/**
+ * @param {string} payload
+ * @param {string} file
+ * @param {number} level Of compression, from 0 to 9.
+ */
+function makeZip(payload, file, level) {
   const folder = path.basename(payload);
-  rmSync(FILES.zip, { force: true });
+  rmSync(file, { force: true });
   // Windows' own tar writes zip files; Git's, which may come first on PATH, does not.
-  if (onWindows) run(`${process.env.SystemRoot}\\System32\\tar.exe`, ['-acf', FILES.zip, folder], { cwd: dist });
-  else run('zip', ['-q', '-r', '-9', '-X', FILES.zip, folder], { cwd: dist });
+  if (onWindows) run(`${process.env.SystemRoot}\\System32\\tar.exe`, ['-acf', file, folder], { cwd: dist });
+  else run('zip', ['-q', '-r', `-${level}`, '-X', file, folder], { cwd: dist });
 }

@@ -1,6 +1,7 @@
 // What installing and uninstalling do to the user's PATH.
 
 import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
 import { after, test } from 'node:test';
 
 import { Windows } from '../../support/wine.mjs';
@@ -13,6 +14,7 @@ const UNINSTALL_KEY = 'HKCU\\Software\\Microsoft\\Windows\\CurrentVersion\\Unins
 const windows = new Windows();
 after(() => windows.remove());
 const folder = installFolder(windows);
+const entry = `${folder}\\bin`;
 
 const setPath = (value) => windows.setRegistry({ [VARIABLES]: { Path: value } });
 
@@ -33,26 +35,27 @@ test("a PATH that is longer than NSIS's strings gets one entry, and then is as i
 
   windows.output(setup, ['/S']);
   windows.output(setup, ['/S']);
-  assert.deepEqual(storedPath(), ['REG_EXPAND_SZ', `${before}${folder};`]);
+  assert.deepEqual(storedPath(), ['REG_EXPAND_SZ', `${before}${entry};`]);
 
   await uninstall(folder);
   assert.deepEqual(storedPath(), ['REG_EXPAND_SZ', before]);
 });
 
-test('a new terminal finds the command, the entry follows a move, and no empty PATH is left', async () => {
+test('a new terminal finds the command and nothing else, the entry follows a move, and no empty PATH is left', async () => {
   setPath(null);
   windows.output(setup, ['/S']);
   assert.equal(windows.output('cmd', ['/c', 'cudamedic --version']), `cudamedic ${version}\n`);
+  assert.deepEqual(readdirSync(windows.toUnix(storedPath()[1])), ['cudamedic.exe']);
 
   windows.output(setup, ['/S', '/D=C:\\Tools']);
-  assert.deepEqual(storedPath(), ['REG_EXPAND_SZ', 'C:\\Tools']);
+  assert.deepEqual(storedPath(), ['REG_EXPAND_SZ', 'C:\\Tools\\bin']);
 
   await uninstall('C:\\Tools');
   assert.equal(storedPath(), null);
 });
 
 test('an entry that the user had before is neither doubled nor taken out', async () => {
-  const own = ['REG_SZ', `C:\\a;${folder};C:\\b`];
+  const own = ['REG_SZ', `C:\\a;${entry};C:\\b`];
   setPath(own[1]);
   windows.output(setup, ['/S']);
   assert.deepEqual(storedPath(), own);

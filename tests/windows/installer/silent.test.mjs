@@ -8,7 +8,7 @@ import { output, root } from '../../../scripts/lib/run.mjs';
 import { GPUS } from '../../support/machine.mjs';
 import { WindowsPc } from '../../support/windows-pc.mjs';
 import { eventually } from '../../window/support/processes.mjs';
-import { installFolder, localAppData, setup, version, zip } from './package.mjs';
+import { installFolder, isRelease, localAppData, setup, version, zip } from './package.mjs';
 
 const FILES = ['LICENSE.txt', 'WebView2Loader.dll', 'cudamedic-app.exe', 'cudamedic.exe'];
 const KEY = 'HKCU\\Software\\Microsoft\\Windows\\CurrentVersion\\Uninstall\\cudamedic';
@@ -39,16 +39,19 @@ async function uninstall(folder, ...flags) {
   await eventually(() => assert.equal(windows.registry(KEY), null));
 }
 
-test('the installer is 64-bit, small, and asks for no administrator', () => {
+test('the installer is 64-bit, and asks for no administrator', () => {
   assert.match(output('x86_64-w64-mingw32-objdump', ['--file-headers', setup]), /pei-x86-64/);
-  assert.ok(statSync(setup).size < 15e6);
   assert.ok(readFileSync(setup).includes('requestedExecutionLevel level="asInvoker"'));
+});
+
+test('it is small', { skip: !isRelease && 'needs the release build' }, () => {
+  assert.ok(statSync(setup).size < 15e6);
 });
 
 test('a silent install leaves the programs, a Start menu entry and an uninstaller', () => {
   windows.output(setup, ['/S']);
 
-  assert.deepEqual(names(folder), [...FILES, 'uninstall.exe']);
+  assert.deepEqual(names(folder), [...FILES, 'bin', 'uninstall.exe'].sort());
   assert.ok(readFileSync(windows.toUnix(shortcut)).includes('cudamedic-app.exe'));
   const { DisplayName, DisplayVersion, InstallLocation, QuietUninstallString } = windows.registry(KEY);
   assert.deepEqual(
@@ -71,13 +74,14 @@ test('the programs need no Visual C++ or MinGW runtime, and only the command lin
 test('the installed command line scans on a PC without WebView2', () => assertScans(folder));
 
 test("installing over an older version replaces it and keeps the user's data", () => {
-  windows.write(`${folder}\\cudamedic.exe`, 'the older version');
+  const copies = [`${folder}\\cudamedic.exe`, `${folder}\\bin\\cudamedic.exe`];
+  for (const copy of copies) windows.write(copy, 'the older version');
   windows.setRegistry({ [KEY.replace('HKCU', 'HKEY_CURRENT_USER')]: { DisplayVersion: '0.0.1' } });
   for (const file of userFiles) windows.write(file, 'mine');
 
   windows.output(setup, ['/S']);
 
-  assert.equal(windows.output(`${folder}\\cudamedic.exe`, ['--version']), `cudamedic ${version}\n`);
+  for (const copy of copies) assert.equal(windows.output(copy, ['--version']), `cudamedic ${version}\n`);
   assert.equal(windows.registry(KEY).DisplayVersion, version);
   assert.deepEqual(userFiles.map(text), ['mine', 'mine']);
 });
