@@ -56,6 +56,7 @@ fn every_table_fits_its_schema_and_every_row_has_a_source() {
     table::<kb::CudaLibrary>("libraries");
     table::<kb::KnownPackage>("packages");
     table::<kb::Chip>("pci-ids");
+    table::<kb::Recipe>("recipes");
     table::<Suspect>("suspects");
     table::<kb::TorchBuild>("torch-builds");
     table::<kb::TorchRelease>("torch-releases");

@@ -35,8 +35,6 @@ fix-no-user-site = Have Python ignore your personal package folder
 driver-or-later = { $version } or later
 driver-up-to-series = { $version } or later, up to series { $last }
 driver-of-series = { $last }, no newer series
-requirement-unknown = your GPU, driver and Python
-requirement-cuda = CUDA { $cuda } or older
 
 loss-addon = { $package } depends on the present torch. It will not work until you install a build for the new one.
 loss-own-build = A published build takes the place of { $package }, which was compiled here.
@@ -96,8 +94,6 @@ step-reinstall-from-origin = Reinstall { $package } from where you got it
 step-check-requirements = Find the package that { $package } does not get on with
     .detail = The error under “How we know” names it, and the command lists any unmet requirements. Install that package in
         a version that { $package } supports, or a newer { $package }.
-step-find-build = Install a fitting build of { $package }
-    .detail = Look in its makers' installation guide for a build for: { $needs }.
 step-no-build = No published torch runs on the { $gpu } here
     .detail = None of the builds that cudamedic knows has code for this GPU on this system. PyTorch's page lists any
         newer ones; otherwise it takes another GPU, or compiling torch from its source.

@@ -69,10 +69,6 @@ driver-or-later = { $version } 或更新的版本
 driver-up-to-series = { $version } 或更新的版本，最高到 { $last } 系列
 # vgl3cf
 driver-of-series = { $last } 系列，不能更高
-# 6hpmxy
-requirement-unknown = 你的 GPU、驱动和 Python
-# xlup5s
-requirement-cuda = CUDA { $cuda } 或更旧的版本
 # v9rlnu
 loss-addon = { $package } 依赖现在的 torch。在你装上与新 torch 配套的版本之前，它将无法使用。
 # x5nf4w
@@ -152,9 +148,6 @@ step-reinstall-from-origin = 从原来的渠道重装 { $package }
 # 0dmggx
 step-check-requirements = 找出与 { $package } 不兼容的软件包
     .detail = “判断依据”中的报错提到了它，这条命令会列出所有未满足的依赖。请把那个包换成 { $package } 支持的版本，或者升级 { $package }。
-# avxcne
-step-find-build = 安装合适的 { $package } 版本
-    .detail = 请在它的官方安装说明里查找符合这些条件的版本：{ $needs }。
 # ncpsxl
 step-no-build = 没有已发布的 torch 能在这里的 { $gpu } 上运行
     .detail = 在这个系统上，cudamedic 已知的版本都不含适用于这款 GPU 的代码。如有更新的版本，PyTorch 官网会列出；否则只能更换 GPU，或者从源码编译 torch。

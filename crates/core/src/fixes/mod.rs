@@ -2,18 +2,24 @@
 
 pub(crate) mod addons;
 pub(crate) mod caches;
+pub(crate) mod cuda_major;
 mod distribution;
 pub(crate) mod driver;
 mod driver_removal;
+mod elsewhere;
 pub(crate) mod files;
 pub(crate) mod full_reinstall;
 mod installer;
 pub(crate) mod ladder;
 mod lasting;
+pub(crate) mod libraries;
 pub(crate) mod linux_driver;
+mod nvidia_wheels;
+mod other_build;
 mod ownership;
 pub(crate) mod packages;
 pub(crate) mod rebuild;
+pub(crate) mod recipes;
 pub(crate) mod require;
 pub(crate) mod shell;
 pub(crate) mod system;
@@ -50,7 +56,8 @@ impl Fix {
 
     /// Whether it is a way to live with the finding, so that no check could call it fixed.
     pub fn leaves_the_finding(&self) -> bool {
-        ["without-gpu", "tensorflow-wsl", "no-build", "no-build-for-all", "no-cure"].contains(&self.kind())
+        ["without-gpu", "tensorflow-wsl", "in-wsl", "apart", "no-build", "no-build-of", "no-build-for-all", "no-cure"]
+            .contains(&self.kind())
     }
 
     pub(crate) fn installs(mut self, name: &str, version: Option<&str>) -> Self {

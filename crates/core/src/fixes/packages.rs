@@ -4,7 +4,7 @@ use super::installer::Installer;
 use super::torch::{companion_variant, is_family};
 use super::wheels::{Wheels, is_from_index, requirement, wheel};
 use super::work::Work;
-use super::{Line, files, system};
+use super::{Line, files, other_build, recipes, system};
 use crate::Version;
 use crate::diagnose::Scope;
 use crate::finding::{Fix, Step};
@@ -98,34 +98,15 @@ pub(crate) fn add(scope: &Scope, wanted: &[(String, Option<String>)], replacing:
     fix.cautions(installer.lock_caution())
 }
 
-/// For a package whose published builds the tables do not hold: what to look for among them.
+/// Another build of a package whose own cannot run here: by its recipe, else as the installer chooses.
 pub(crate) fn find_build(scope: &Scope, package: &Package) -> Fix {
-    let machine = scope.machine;
     if let Some(fix) = super::addons::match_torch(scope, package) {
         return fix;
     }
-    if let Some(name) = for_cuda_12(scope, package) {
-        return add(scope, &[(name, None)], &[package]);
+    match kb::recipe(&package.name) {
+        Some(recipe) => recipes::other_build(scope, recipe, |staying| other_build::other_versions(scope, staying)),
+        None => other_build::fix(scope, package),
     }
-    let known = [
-        machine.strongest().map(|card| card.sm().to_string()),
-        machine.cuda.as_ref().map(|cuda| t!("requirement-cuda", cuda).value),
-        scope.torch().filter(|torch| torch.name != package.name).map(Package::label),
-        scope.environment.python_version.as_ref().map(|python| format!("Python {}", python.release())),
-    ];
-    let needs = Some(list(known.into_iter().flatten())).filter(|needs| !needs.is_empty());
-    let needs = needs.unwrap_or_else(|| t!("requirement-unknown").value);
-    Fix::single(Step::new(t!("step-find-build", package = package.name, needs)))
-}
-
-/// The twin of one of NVIDIA's CUDA 13 wheels, where it is CUDA 13 that the GPU or the driver cannot have.
-fn for_cuda_12(scope: &Scope, package: &Package) -> Option<String> {
-    let wheel = package.name.trim_end_matches("-cu13");
-    let is_wheel = kb::cuda_libraries().iter().any(|library| library.wheel.as_deref() == Some(wheel));
-    let built_for = package.cuda().filter(|cuda| cuda.major() == 13 && is_wheel && package.conda.is_none())?;
-    let architecture = kb::architecture(scope.machine.strongest()?.sm())?;
-    let driver_stops_at_12 = scope.machine.cuda.as_ref().is_some_and(|cuda| cuda.major() == 12);
-    (driver_stops_at_12 || architecture.nearest_toolkit(built_for).major() == 12).then(|| format!("{wheel}-cu12"))
 }
 
 /// Lists the requirements that the installed packages do not meet.

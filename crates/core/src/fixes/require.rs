@@ -1,20 +1,21 @@
 //! A fix that names requirements, and lets the user's installer choose the versions.
 
+use super::Line;
 use super::installer::Installer;
 use super::wheels::requirement;
 use super::work::Work;
 use crate::diagnose::{Scope, role};
-use crate::finding::{Fix, Step};
+use crate::finding::{Command, Fix, Shell, Step};
 use crate::indexes::{IndexId, IndexPart};
 use crate::kb::Role;
 use crate::plan::{Action, Wanted};
-use crate::snapshot::Package;
+use crate::snapshot::{Environment, Package};
 use crate::text::{Text, list, t};
 
 /// All that one repair does to give a package a build that runs, with its libraries.
 #[derive(Default)]
 pub(crate) struct Cure<'a> {
-    /// What is taken away first: a twin, or the parts for another CUDA.
+    /// What is taken away first: a twin, or the parts for another CUDA. One that is also wanted gets a fresh copy.
     pub remove: Vec<&'a Package>,
     /// An installed version stays if its requirement allows it.
     pub wanted: Vec<Wanted>,
@@ -33,7 +34,7 @@ impl Cure<'_> {
     }
 
     pub(super) fn work(&self, scope: &Scope) -> Work {
-        Installer::new(scope).remove(&self.remove).and(self.installing(scope)).and(self.preloading())
+        Installer::new(scope).remove(&self.remove).and(self.installing(scope)).and(self.preloading(scope))
     }
 
     fn installing(&self, scope: &Scope) -> Work {
@@ -82,10 +83,28 @@ impl Cure<'_> {
         vec!["--only-binary=:all:".into(), flag.into(), address]
     }
 
-    fn preloading(&self) -> Work {
+    fn preloading(&self, scope: &Scope) -> Work {
         let Some(package) = &self.preload else { return Work::default() };
-        Work::new([Step::new(t!("step-make-findable", package))], Some(Action::Preload { package: package.clone() }))
+        let variable = if scope.environment.windows { "PATH" } else { "LD_LIBRARY_PATH" };
+        let step = Step::new(t!("step-findable-by-hand", package, variable));
+        let step = Step { commands: Vec::from_iter(on_search_path(scope.environment)), ..step };
+        let is_possible = Installer::new(scope).may_replace([package.as_str()].into_iter());
+        Work::new([step], is_possible.then(|| Action::Preload { package: package.clone() }))
     }
+}
+
+/// Puts the folders of NVIDIA's wheels on the search path of one terminal.
+fn on_search_path(environment: &Environment) -> Option<Command> {
+    const FOR_LINUX: &str = r#"import glob,site; print(*(d for s in site.getsitepackages() for d in glob.glob(s+"/nvidia/*/lib")), sep=":")"#;
+    const FOR_WINDOWS: &str = "import glob,site; print(*(d for s in site.getsitepackages() for p in ('/torch/lib','/nvidia/*/bin','/nvidia/*/bin/x86_64') for d in glob.glob(s+p)), sep=';')";
+    let (shell, code) = if environment.windows { (Shell::Powershell, FOR_WINDOWS) } else { (Shell::Bash, FOR_LINUX) };
+    let folders = Line::python(environment).args(["-c", code]).text(shell)?;
+    let text = if environment.windows {
+        format!("$env:PATH = ({folders}) + ';' + $env:PATH")
+    } else {
+        format!(r#"export LD_LIBRARY_PATH="$({folders})${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}""#)
+    };
+    Some(Command { shell, text })
 }
 
 fn exact_version(wanted: &Wanted) -> Option<&str> {

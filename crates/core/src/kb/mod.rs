@@ -6,6 +6,7 @@ mod cuda;
 mod gpus;
 mod loading;
 mod packages;
+mod recipes;
 mod spare_files;
 mod torch;
 
@@ -18,6 +19,7 @@ pub use cuda::*;
 pub use gpus::*;
 pub use loading::*;
 pub use packages::*;
+pub use recipes::*;
 pub use spare_files::is_never_loaded;
 pub use torch::*;
 

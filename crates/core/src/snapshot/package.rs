@@ -21,6 +21,10 @@ pub struct Package {
     pub hidden: bool,
     /// Null unless it holds GPU code or the knowledge base lists it.
     pub gpu: Option<GpuPackage>,
+    /// The installed packages that require it without an extra, each with the versions that it asks for. Listed only
+    /// for the packages that the knowledge base has.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub required_by: Vec<Requirement>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use cudamedic_core::finding::Fix;
+use cudamedic_core::finding::{Fix, Install};
 use cudamedic_core::plan::{Action, Wanted};
 use cudamedic_core::text::{list, t};
 
@@ -51,7 +51,8 @@ impl Choice {
             _ => &[],
         });
         let changing: HashSet<String> = removed.chain(coming.iter().map(|wheel| &wheel.name)).cloned().collect();
-        let words: Vec<String> = self.wanted.iter().map(Wanted::to_string).collect();
+        let (wanted, copies) = self.fresh_copies(target, fix, installer, runner)?;
+        let words: Vec<String> = wanted.iter().map(Wanted::to_string).collect();
         let settled = Wheel::pins(coming)?.join("\n");
         // A build of torch that is coming must be found again, for what requires it.
         let index = self.index.as_ref().or(coming.iter().find_map(|wheel| wheel.index.as_ref()));
@@ -59,12 +60,40 @@ impl Choice {
         let mut last: Option<Failure> = None;
         for held in holds::ladder(target, &self.wanted, &changing) {
             match installer.choose(&words, &format!("{settled}\n{held}"), index, runner) {
-                Ok(wheels) => return Ok(self.added(wheels, coming)),
+                Ok(wheels) => return Ok(self.added(with_copies(wheels, copies), coming)),
                 Err(failure) if may_be_the_holds(&failure) => last = Some(failure),
                 Err(failure) => return Err(failure.into()),
             }
         }
         Err(self.explain(target, last))
+    }
+
+    /// The installer takes a package for installed although the fix removes it. So its version is asked for again,
+    /// and where the index lacks that, the requirements that are returned rule it out.
+    fn fresh_copies(
+        &self,
+        target: &Target,
+        fix: &Fix,
+        installer: &Installer,
+        runner: Runner,
+    ) -> Result<(Vec<Wanted>, Vec<Wheel>), RepairError> {
+        let (mut requirements, mut copies) = (self.wanted.clone(), Vec::new());
+        for wanted in &mut requirements {
+            let removes =
+                |action: &Action| matches!(action, Action::Remove { packages } if packages.contains(&wanted.name));
+            let installed = target.listings.iter().find(|listing| listing.name == wanted.name);
+            let version = installed.and_then(|listing| listing.version.as_deref()?.split('+').next());
+            let Some(version) = version.filter(|it| fix.actions.iter().any(removes) && wanted.allows(it)) else {
+                continue;
+            };
+            let same = [Install { name: wanted.name.clone(), version: Some(version.into()) }];
+            match installer.named(&same, self.index.as_ref(), runner) {
+                Ok(wheels) => copies.extend(wheels),
+                Err(failure) if may_be_the_holds(&failure) => *wanted = wanted.clone().and(&format!("!={version}")),
+                Err(failure) => return Err(failure.into()),
+            }
+        }
+        Ok((requirements, copies))
     }
 
     fn added(&self, mut wheels: Vec<Wheel>, coming: &[Wheel]) -> Vec<Wheel> {
@@ -93,6 +122,13 @@ impl Choice {
             (None, _, _) => RepairError::failed(t!("repair-not-delivered", package = packages)),
         }
     }
+}
+
+/// A version that the installer has chosen after all takes the place of the fresh copy.
+fn with_copies(mut chosen: Vec<Wheel>, mut copies: Vec<Wheel>) -> Vec<Wheel> {
+    copies.retain(|copy| chosen.iter().all(|wheel| wheel.name != copy.name));
+    chosen.append(&mut copies);
+    chosen
 }
 
 /// pip reports a constraint that it cannot meet in several ways.

@@ -47,6 +47,7 @@ pub fn read_packages(host: &Host, environment: &mut Environment, param_sizes_for
             gpu.requires = requires::of(environment, &inventory, installed, &gpu_names);
         }
     }
+    requires::note_requirers(environment, &inventory, &mut packages);
     environment.packages = packages;
     environment.hashed = false;
     environment.leftovers = inventory.leftovers.iter().map(|path| path_text(path)).collect();
@@ -73,7 +74,7 @@ fn read_one(
         location: path_text(&installed.location),
         conda: installed.conda.as_ref().map(|record| record.origin.clone()),
         hidden: installed.hidden,
-        gpu: None,
+        ..Package::default()
     };
     if known.is_some() || !libraries.is_empty() {
         let files = check::sizes(environment, inventory, installed, &mut gaps);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use cudamedic_core::kb;
-use cudamedic_core::snapshot::{Environment, Requirement};
+use cudamedic_core::snapshot::{Environment, Package, Requirement};
 use pep440_rs::VersionSpecifiers;
 use pep508_rs::{ExtraName, MarkerEnvironment, MarkerEnvironmentBuilder, VersionOrUrl};
 
@@ -42,6 +42,21 @@ pub(super) fn of(
     let mut seen = HashSet::new();
     requirements.retain(|requirement| seen.insert((requirement.name.clone(), requirement.versions.clone())));
     requirements
+}
+
+/// Tells each package that the knowledge base has which others require it.
+pub(super) fn note_requirers(environment: &Environment, inventory: &Inventory, packages: &mut [Package]) {
+    let is_known = |name: &&String| kb::known_package(name).is_some() || kb::recipe(name).is_some();
+    let known: HashSet<String> = packages.iter().map(|package| &package.name).filter(is_known).cloned().collect();
+    let Some(markers) = markers(environment, "").filter(|_| !known.is_empty()) else { return };
+    for requirer in inventory.packages.iter().filter(|package| !package.hidden) {
+        for wanted in applicable(requirer, &markers, &[], &|name| name != requirer.name && known.contains(name)) {
+            let Requirement { name, versions } = plain(&wanted);
+            if let Some(package) = packages.iter_mut().find(|package| package.name == name) {
+                package.required_by.push(Requirement { name: requirer.name.clone(), versions });
+            }
+        }
+    }
 }
 
 fn applicable(

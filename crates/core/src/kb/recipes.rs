@@ -1,0 +1,91 @@
+//! How the GPU builds of the frameworks beside torch are installed.
+
+use cudamedic_fatbin::Sm;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::packages::any_matches;
+use super::table;
+use crate::Version;
+use crate::indexes::IndexPart;
+
+/// One framework. In its lists of packages, `*` is any text.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Recipe {
+    /// What people call it, and then its other distributions: twins, plug-ins and the builds for each CUDA.
+    pub names: Vec<String>,
+    /// The packages that do their own GPU work through it.
+    #[serde(default)]
+    pub users: Vec<String>,
+    /// Those of its names that other packages bring along for small jobs on the CPU.
+    #[serde(default)]
+    pub incidental: Vec<String>,
+    /// The last release that uses a GPU on Windows itself.
+    pub last_on_windows: Option<Version>,
+    /// The `CMAKE_ARGS` with which its source package compiles for CUDA.
+    pub cmake_args: Option<String>,
+    /// Of those for one CUDA major, the first that applies is taken.
+    pub builds: Vec<RecipeBuild>,
+    pub source: String,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RecipeBuild {
+    /// The CUDA major.
+    pub cuda: u32,
+    #[serde(default)]
+    pub linux_only: bool,
+    /// The oldest GPU that it runs on, where that is not the oldest of its CUDA.
+    pub gpus_from: Option<Sm>,
+    /// The newest, likewise.
+    pub gpus_to: Option<Sm>,
+    /// It applies only where a version within these PEP 440 specifiers is installed, and spares that a larger move.
+    pub installed: Option<String>,
+    /// As pip takes it.
+    pub require: String,
+    /// The makers' index; null for the user's own.
+    pub index: Option<IndexPart>,
+    /// The installed packages that must go, other than the one that is required.
+    #[serde(default)]
+    pub remove: Vec<String>,
+    /// The stems of NVIDIA's libraries that it needs and does not bring.
+    #[serde(default)]
+    pub libraries: Vec<String>,
+    /// The major of the cuDNN that it loads. Its extras or its makers' index bring that, where it has either.
+    pub cudnn: Option<u32>,
+    /// It may not find the libraries of NVIDIA's wheels by itself.
+    #[serde(default)]
+    pub preload: bool,
+    /// It is published only as a source package, which no repair runs.
+    #[serde(default)]
+    pub is_source: bool,
+}
+
+table!(recipes, Recipe, "recipes");
+
+/// The framework that a distribution is a part of.
+pub fn recipe(name: &str) -> Option<&'static Recipe> {
+    recipes().iter().find(|recipe| recipe.includes(name))
+}
+
+impl Recipe {
+    pub fn name(&self) -> &str {
+        self.names.first().map_or("", String::as_str)
+    }
+
+    pub fn includes(&self, name: &str) -> bool {
+        any_matches(&self.names, name)
+    }
+
+    pub fn is_used_by(&self, name: &str) -> bool {
+        any_matches(&self.users, name)
+    }
+}
+
+impl RecipeBuild {
+    pub fn removes(&self, name: &str) -> bool {
+        any_matches(&self.remove, name)
+    }
+}
