@@ -53,6 +53,8 @@ probe-by-libraries = its name and its libraries
 probe-by-need = its need of { $name }
 probe-by-conda-dependency = its conda dependency { $name }
 probe-by-conda-build = its conda build { $name }
+probe-by-package = the installed { $name }
+probe-by-no-plugin = the absence of a CUDA plug-in
 probe-by-code = the GPU code in { $file }
 
 probe-python-gone = the Python that this environment was made from is gone

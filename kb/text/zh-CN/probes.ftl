@@ -99,6 +99,10 @@ probe-by-need = 它依赖 { $name }
 probe-by-conda-dependency = 它的 conda 依赖项 { $name }
 # 4zht6o
 probe-by-conda-build = 它的 conda 构建号 { $name }
+# zkx1is
+probe-by-package = 已安装的 { $name }
+# 4b8bvi
+probe-by-no-plugin = 未安装 CUDA 插件这一点
 # oxrird
 probe-by-code = { $file } 中的 GPU 代码
 # ga3pkh

@@ -10,8 +10,8 @@ use super::context::Context;
 use super::disk::{Located, Place, name_of};
 use super::inventory::PackageId;
 
-const LINUX_FOLDERS: &[&str] = &["lib64", "lib", "extras/CUPTI/lib64"];
-const WINDOWS_FOLDERS: &[&str] = &["bin", "bin/x64", "extras/CUPTI/lib64"];
+const LINUX_FOLDERS: &[&str] = &["lib64", "lib", "extras/CUPTI/lib64", "nvvm/lib64"];
+const WINDOWS_FOLDERS: &[&str] = &["bin", "bin/x64", "extras/CUPTI/lib64", "nvvm/bin", "nvvm/bin/x64"];
 const MOST_SOURCES: usize = 500;
 
 /// The copies in the environment, in the toolkits' usual folders and, on Windows, on `PATH`.
@@ -24,8 +24,8 @@ pub fn copies(context: &Context, name: &str) -> Vec<Located> {
 }
 
 /// The library folders of the toolkit that a package's Python code finds for itself: by `CUDA_PATH`, `CUDA_HOME` or the
-/// first nvcc on `PATH`.
-pub fn named_toolkit_folders(context: &Context) -> Vec<PathBuf> {
+/// first nvcc on `PATH`, and on Linux in the usual place.
+pub fn toolkit_folders(context: &Context) -> Vec<PathBuf> {
     if context.host.windows != context.disk.windows {
         return Vec::new();
     }
@@ -33,7 +33,8 @@ pub fn named_toolkit_folders(context: &Context) -> Vec<PathBuf> {
     let nvcc = if context.disk.windows { "nvcc.exe" } else { "nvcc" };
     let with_nvcc = context.variables.paths("PATH").into_iter().filter(|folder| folder.join(nvcc).is_regular());
     let roots = named.chain(with_nvcc.take(1).filter_map(|folder| Some(folder.parent()?.to_owned())));
-    roots.flat_map(|root| library_folders(context, &root)).collect()
+    let usual = (!context.disk.windows).then(|| context.host.at("/usr/local/cuda"));
+    roots.chain(usual).flat_map(|root| library_folders(context, &root)).collect()
 }
 
 /// Whether a Windows package's Python code changes the DLL search, and a folder that such code commonly adds holds
@@ -59,7 +60,7 @@ pub fn may_be_added(context: &Context, package: PackageId, name: &str) -> bool {
 }
 
 fn added_at_will(context: &Context) -> Vec<PathBuf> {
-    let mut folders = named_toolkit_folders(context);
+    let mut folders = toolkit_folders(context);
     if context.disk.windows && context.host.windows {
         folders.extend(context.variables.paths("PATH").into_iter().filter(|folder| folder.has_root()));
     }

@@ -61,18 +61,33 @@ impl<'a> Importable<'a> {
             || self.entries.iter().flat_map(|entry| &entry.needed).any(|name| names::is_torch(name))
     }
 
+    fn wheels(&self) -> Wheels {
+        match self.known {
+            // Whoever loads one of NVIDIA's libraries from a wheel also sees to those that it needs.
+            Some(known) if known.role == Role::Nvidia => Wheels::WhenMissing,
+            Some(known) => known.loading.wheels_in(self.context.package(self.id).release().as_ref()),
+            None => Wheels::Unknown,
+        }
+    }
+
+    /// Whether its Python code could be loading another package's copy of a library, for all that is known of it.
+    pub fn may_borrow(&self, name: &str) -> bool {
+        self.wheels() == Wheels::Unknown
+            && names::is_cuda(name)
+            && !self.context.owned_copies(name, SearchStep::OffPath).is_empty()
+    }
+
     /// Makes the process search as this package's Python code has it search.
     pub fn prepare(&self, process: &mut Process) {
         let context = self.context;
-        let release = context.package(self.id).release();
         let habits = &mut process.habits;
         habits.package = Some(self.id);
-        habits.wheels = self.known.map(|known| known.loading.wheels_in(release.as_ref())).unwrap_or_default();
+        habits.wheels = self.wheels();
         if self.known.is_some_and(|known| known.loading.searches_path) {
             habits.order = Order::PythonThenPath;
         }
         let toolkit = match self.known.is_some_and(|known| known.loading.searches_toolkit) {
-            true => elsewhere::named_toolkit_folders(context),
+            true => elsewhere::toolkit_folders(context),
             false => Vec::new(),
         };
         if context.disk.windows {
@@ -96,6 +111,7 @@ impl<'a> Importable<'a> {
                 process.unload_from(first);
             }
         }
+        run_time::open_from_python(process, self.id);
     }
 
     fn is_essential(&self, file: &Located) -> bool {

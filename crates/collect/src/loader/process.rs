@@ -52,6 +52,15 @@ pub struct Module {
     pub links: Vec<Link>,
 }
 
+impl Module {
+    /// It may open a library that it is also linked to.
+    pub fn add_link(&mut self, link: Link) {
+        if self.links.iter().all(|linked| linked.name != link.name) {
+            self.links.push(link);
+        }
+    }
+}
+
 /// Why a module was loaded.
 #[derive(Clone, Copy)]
 pub enum Cause {
@@ -111,6 +120,12 @@ impl<'a> Process<'a> {
         self.add(file, binary, Cause::Imported(package));
         self.load_needs(first);
         Ok(())
+    }
+
+    /// Adds a package's Python code, as a module that is linked to nothing.
+    pub fn add_script(&mut self, file: Located, package: PackageId) -> ModuleId {
+        self.modules.push(Module { file, binary: Rc::default(), cause: Cause::Imported(package), links: Vec::new() });
+        self.modules.len() - 1
     }
 
     /// Lets a module open a library by its name, as it does when it runs.
@@ -237,11 +252,16 @@ impl<'a> Process<'a> {
 
     /// The environment's copies that the package's Python code may have loaded by their paths, its own first.
     fn preloadable(&self, name: &str) -> Vec<Located> {
-        let Some(package) = self.habits.package.filter(|_| self.habits.wheels != Wheels::Never) else {
-            return Vec::new();
+        let Some(package) = self.habits.package else { return Vec::new() };
+        let borrows = match self.habits.wheels {
+            Wheels::First | Wheels::WhenMissing => !names::is_runtime(name),
+            Wheels::Unknown => !names::is_runtime(name) && !names::is_cuda(name),
+            // What torch loads is followed step by step.
+            Wheels::Never if self.context.package(package).name == "torch" => return Vec::new(),
+            Wheels::Never => false,
         };
         let mut copies = self.context.owned_copies(name, SearchStep::Preloaded);
-        copies.retain(|(_, owner)| *owner == package || !names::is_runtime(name));
+        copies.retain(|(_, owner)| *owner == package || borrows);
         copies.sort_by_key(|(_, owner)| *owner != package);
         copies.into_iter().map(|(copy, _)| copy).collect()
     }

@@ -2,15 +2,19 @@
 
 use std::io::Read;
 use std::ops::Range;
+use std::path::Path;
 
 use cudamedic_core::kb::{self, Opens};
-use cudamedic_core::snapshot::Package;
+use cudamedic_core::snapshot::{Accelerator, SearchStep};
 use cudamedic_system::files;
 use regex::bytes::Regex;
 
 use super::context::Context;
 use super::disk::{Located, name_of};
+use super::inventory::PackageId;
 use super::process::{ModuleId, Outcome, Process};
+
+const PYTHON_CODE: &str = "__init__.py";
 
 /// Lets each module from `first` on open its libraries, and those open theirs.
 pub fn open_libraries(process: &mut Process, first: ModuleId) {
@@ -28,30 +32,55 @@ pub fn open_libraries_of(process: &mut Process, openers: Range<ModuleId>) {
     open_libraries(process, opened);
 }
 
+/// Lets a package's Python code open its libraries. Their needs are listed under its `__init__.py`.
+pub fn open_from_python(process: &mut Process, package: PackageId) {
+    let context = process.context;
+    let installed = context.package(package);
+    let path = Path::new(&installed.location).join(installed.name.replace('-', "_")).join(PYTHON_CODE);
+    let names: Vec<_> = of_package(context, package).filter(|opens| opens.is_by(PYTHON_CODE)).collect();
+    if names.is_empty() {
+        return;
+    }
+    if let Some(file) = context.disk.locate(&path, SearchStep::Preloaded) {
+        let opener = process.add_script(file, package);
+        for name in names.into_iter().flat_map(|opens| names_here(context, opens)) {
+            let link = process.open(opener, name);
+            process.modules[opener].add_link(link);
+        }
+    }
+}
+
 fn open_its_libraries(process: &mut Process, opener: ModuleId) {
-    let file = process.modules[opener].file.clone();
-    for name in opened_by(process.context, &file) {
-        let link = process.open(opener, name);
-        // The file outranks the table: a build that does not hold the name does not ask for it.
-        if !matches!(link.outcome, Outcome::Missing) || mentions(&file, name) {
-            let links = &mut process.modules[opener].links;
-            if links.iter().all(|linked| linked.name != name) {
-                links.push(link);
+    let (context, file) = (process.context, process.modules[opener].file.clone());
+    let is_its = |opens: &&Opens| opens.is_by(file.name()) || opens.is_by(name_of(&file.real));
+
+    // The file outranks the table: a build that does not hold the name does not ask for it.
+    for opens in context.owner(&file).into_iter().flat_map(|owner| of_package(context, owner)).filter(is_its) {
+        for name in names_here(context, opens).filter(|name| opens.composed || mentions(&file, name)) {
+            let link = process.open(opener, name);
+            process.modules[opener].add_link(link);
+        }
+    }
+    // NVIDIA's libraries are large, and nearly always have their parts, so they are read only when one is missing.
+    for opens in kb::cuda_library(file.name()).into_iter().flat_map(|library| &library.opens).filter(is_its) {
+        for name in names_here(context, opens) {
+            let link = process.open(opener, name);
+            if !matches!(link.outcome, Outcome::Missing) || mentions(&file, name) {
+                process.modules[opener].add_link(link);
             }
         }
     }
 }
 
-fn opened_by(context: &Context, file: &Located) -> Vec<&'static str> {
-    let owner = context.owner(file);
-    let cuda = owner.map(|owner| context.package(owner)).and_then(Package::cuda).map(|cuda| cuda.major());
-    let of_package = owner.and_then(|owner| context.known(owner)).map(|known| &known.loading.opens);
-    let of_library = kb::cuda_library(file.name()).map(|library| &library.opens);
-    let applies = |opens: &&Opens| {
-        (opens.is_by(file.name()) || opens.is_by(name_of(&file.real))) && (opens.cuda.is_none() || opens.cuda == cuda)
-    };
-    let names = of_package.into_iter().chain(of_library).flatten().filter(applies).flat_map(|opens| &opens.names);
-    names.map(String::as_str).filter(|name| name.ends_with(".dll") == context.disk.windows).collect()
+fn of_package(context: &Context, id: PackageId) -> impl Iterator<Item = &'static Opens> {
+    let package = context.package(id);
+    let all = context.known(id).into_iter().flat_map(|known| &known.loading.opens);
+    let may_have_cuda = matches!(package.accelerator(), Accelerator::Cuda | Accelerator::Unknown);
+    all.filter(move |opens| may_have_cuda && opens.holds_for(package))
+}
+
+fn names_here(context: &Context, opens: &'static Opens) -> impl Iterator<Item = &'static str> {
+    opens.names.iter().map(String::as_str).filter(|name| name.ends_with(".dll") == context.disk.windows)
 }
 
 /// Whether a file holds a library's name as a C string. cuDNN adds the version after `.so` as it runs.

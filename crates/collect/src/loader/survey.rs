@@ -93,6 +93,7 @@ impl Survey {
             on_torch && (!torch::has_libraries(context) || starts.torch_may_find(name))
                 // The user's program may import torch first, and many do.
                 || starts.torch_imported.loaded(name).is_some()
+                || package.may_borrow(name)
                 || elsewhere::may_be_added(context, package.id, name)
         });
     }

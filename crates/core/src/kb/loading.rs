@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use super::packages::any_matches;
 use crate::Version;
+use crate::snapshot::Package;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -29,21 +30,33 @@ pub struct Loading {
 pub enum Wheels {
     /// Before the loader is asked.
     First,
-    /// When the loader does not find them. This is assumed where nothing is known, as it raises no false alarm.
-    #[default]
+    /// When the loader does not find them.
     WhenMissing,
     Never,
+    /// It is not known, so a library that only a wheel holds is neither found nor missing.
+    #[default]
+    Unknown,
 }
 
 /// Libraries that another opens by name as it runs.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Opens {
-    /// The lower-case file names of the library that opens them, in which `*` is any text.
+    /// The lower-case file names of the library that opens them, in which `*` is any text. `__init__.py` stands for
+    /// the package's Python code.
     pub by: Vec<String>,
     /// Only in a build for this CUDA major.
     #[serde(default)]
     pub cuda: Option<u32>,
+    /// Only from this release of the package on.
+    #[serde(default)]
+    pub since: Option<Version>,
+    /// Only in earlier releases of the package.
+    #[serde(default)]
+    pub before: Option<Version>,
+    /// The names are put together as it runs. Otherwise they count only where its file holds them.
+    #[serde(default)]
+    pub composed: bool,
     /// Their names on both systems.
     pub names: Vec<String>,
 }
@@ -62,6 +75,14 @@ impl Loading {
 }
 
 impl Opens {
+    pub fn holds_for(&self, package: &Package) -> bool {
+        let release = package.release();
+        let is_since = |first: &Version| release.as_ref().is_some_and(|release| release >= first);
+        (self.cuda.is_none() || self.cuda == package.cuda().map(Version::major))
+            && self.since.as_ref().is_none_or(is_since)
+            && !self.before.as_ref().is_some_and(is_since)
+    }
+
     pub fn is_by(&self, file_name: &str) -> bool {
         any_matches(&self.by, &file_name.to_ascii_lowercase())
     }

@@ -14,7 +14,7 @@ pub struct KnownPackage {
     /// Normalised names, in which `*` is any text. The first row that matches wins.
     pub names: Vec<String>,
     pub role: Role,
-    /// The file names of the libraries without which it does no GPU work.
+    /// The file names of the libraries without which it does no GPU work, in which `*` is any text.
     #[serde(default)]
     pub essential: Vec<String>,
     /// Ordinary work never runs its GPU code.
@@ -76,7 +76,8 @@ pub fn known_package(name: &str) -> Option<&'static KnownPackage> {
 
 impl KnownPackage {
     pub fn is_essential(&self, file_name: &str) -> bool {
-        self.essential.iter().any(|name| name.eq_ignore_ascii_case(file_name))
+        let patterns: Vec<String> = self.essential.iter().map(|name| name.to_ascii_lowercase()).collect();
+        any_matches(&patterns, &file_name.to_ascii_lowercase())
     }
 }
 

@@ -82,16 +82,22 @@ impl Elf {
 
     fn binary(&self) -> Option<Binary> {
         let strings = |tag| self.values(tag).map(|offset| self.string(offset)).collect::<Option<Vec<_>>>();
-        let runpath = strings(elf::DT_RUNPATH)?.pop();
+        let runpath = self.search_path(elf::DT_RUNPATH)?;
         Some(Binary {
             processor: self.processor,
             interpreter: self.interpreter.clone(),
             soname: strings(elf::DT_SONAME)?.pop(),
             needed: strings(elf::DT_NEEDED)?,
-            rpath: strings(elf::DT_RPATH)?.pop().filter(|_| runpath.is_none()),
+            rpath: self.search_path(elf::DT_RPATH)?.filter(|_| runpath.is_none()),
             runpath,
             versions: self.versions()?,
         })
+    }
+
+    /// `Some(None)` where there is none.
+    fn search_path(&self, tag: DynamicTag) -> Option<Option<String>> {
+        let Some(offset) = self.value(tag) else { return Some(None) };
+        self.image.search_path(self.value(elf::DT_STRTAB)?.checked_add(offset)?).map(Some)
     }
 
     fn values(&self, tag: DynamicTag) -> impl Iterator<Item = u64> {

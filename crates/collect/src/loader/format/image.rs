@@ -15,6 +15,8 @@ const KEPT_PAGES: usize = 256;
 const LARGEST_TABLE: u64 = 16 << 20;
 /// Mangled C++ names reach several kilobytes.
 const LONGEST_TEXT: usize = 16 << 10;
+/// Bazel lists a folder for each dependency: 22 kB in TensorFlow 2.22.
+const LONGEST_SEARCH_PATH: usize = 256 << 10;
 
 /// A part of the file that the loader maps.
 #[derive(Debug, Clone, Copy)]
@@ -72,9 +74,18 @@ impl Image {
 
     /// The text that ends at the next zero byte.
     pub fn text(&self, address: u64) -> Option<String> {
+        self.text_within(address, LONGEST_TEXT)
+    }
+
+    /// The same for a list of folders.
+    pub fn search_path(&self, address: u64) -> Option<String> {
+        self.text_within(address, LONGEST_SEARCH_PATH)
+    }
+
+    fn text_within(&self, address: u64, limit: usize) -> Option<String> {
         let mut offset = self.offset(address)?;
         let mut text = Vec::new();
-        while text.len() < LONGEST_TEXT {
+        while text.len() < limit {
             let page = self.page(offset / PAGE)?;
             let rest = page.get((offset % PAGE) as usize..).filter(|rest| !rest.is_empty())?;
             if let Ok(end) = std::ffi::CStr::from_bytes_until_nul(rest) {

@@ -171,11 +171,11 @@ fn a_missing_library_comes_with_the_copies_off_the_path() {
 }
 
 #[test]
-fn a_hidden_package_lends_nothing() {
+fn an_unknown_package_may_borrow_from_a_wheel_unless_that_is_hidden() {
     let mut machine = Machine::new(false);
     machine.install("ops", "ops", &[lib("_C.so").needs(BLAS)]);
     machine.install("nvidia-cublas-cu12", "nvidia/cublas/lib", &[lib(BLAS)]);
-    assert_eq!(machine.resolve().taken("_C.so", BLAS), "env/site/nvidia/cublas/lib by Preloaded");
+    assert_eq!(machine.resolve().taken("_C.so", BLAS), "Unknown");
     let hidden = Package { hidden: true, ..machine.environment.packages.pop().unwrap() };
     machine.environment.packages.push(hidden);
     assert_eq!(machine.resolve().taken("_C.so", BLAS), "Missing");

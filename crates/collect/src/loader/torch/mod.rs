@@ -5,6 +5,7 @@ mod windows;
 
 use std::path::Path;
 
+use cudamedic_core::kb::Wheels;
 use cudamedic_core::snapshot::SearchStep;
 use cudamedic_system::files;
 
@@ -29,6 +30,7 @@ pub fn import(process: &mut Process, torch: PackageId) -> Imported {
     let folder = Path::new(&context.package(torch).location).join("torch");
     let mut import = Import { process, torch, outcome: Imported::default() };
     import.process.habits.package = Some(torch);
+    import.process.habits.wheels = Wheels::WhenMissing;
     if context.disk.windows {
         import.dlls(&folder);
     } else {

@@ -8,8 +8,10 @@ use cudamedic_core::kb::{self, Role};
 use cudamedic_core::names::TORCH_FAMILY;
 use cudamedic_core::snapshot::{Accelerator, GpuPackage, Package, file_name};
 
-use super::build_text::{Build, assigned, by_tensorflow_info, by_version_file, by_xformers_info, read_tag};
+use super::build_text::{Build, assigned, by_version_file, read_tag};
+use super::frameworks;
 use super::installed::Installed;
+use super::inventory::Inventory;
 use crate::path_text;
 use crate::paths::{join, name_of, settings_text};
 
@@ -17,11 +19,14 @@ use crate::paths::{join, name_of, settings_text};
 const VERSIONED_AS_CUDA: [&str; 5] =
     ["nvidia-cuda-runtime", "nvidia-cuda-nvrtc", "cuda-cudart", "cuda-nvrtc", "cudatoolkit"];
 
+/// Their makers' own wheels have the tag that otherwise marks a local build.
+const PUBLISHED_FOR_PLAIN_LINUX: [&str; 4] = ["vllm", "paddlepaddle", "paddlepaddle-gpu", "tensorrt"];
+
 /// With the name of the evidence.
-type Sourced = Option<(Build, String)>;
+pub(super) type Sourced = Option<(Build, String)>;
 
 /// Fills in a GPU package's real version, its accelerator and its CUDA version.
-pub(super) fn read(installed: &Installed, package: &mut Package) {
+pub(super) fn read(inventory: &Inventory, installed: &Installed, package: &mut Package) {
     let is_torch_family = TORCH_FAMILY.contains(&installed.name.as_str());
     let version_file =
         is_torch_family.then(|| own_file(installed, &format!("{}/version.py", installed.name))).flatten();
@@ -39,11 +44,12 @@ pub(super) fn read(installed: &Installed, package: &mut Package) {
 
     let evidence = [
         version_file.as_ref().and_then(|(path, text)| Some(by_version_file(text)?.by(path_text(path)))),
-        by_own_files(installed),
+        frameworks::by_own_files(installed, gpu),
         variant.as_deref().and_then(read_tag).map(|build| build.by("its version")),
         by_toolkit_version(installed),
         read_tag(&installed.name).map(|build| build.by("its name")),
         by_conda(installed),
+        frameworks::by_other_packages(inventory, installed),
         by_libraries(installed, gpu),
     ];
     adopt(gpu, evidence.into_iter().flatten());
@@ -85,21 +91,9 @@ pub(super) fn complete_from_needs(package: &mut Package) {
     adopt(gpu, evidence.into_iter());
 }
 
-fn own_file(installed: &Installed, relative: &str) -> Option<(PathBuf, String)> {
+pub(super) fn own_file(installed: &Installed, relative: &str) -> Option<(PathBuf, String)> {
     let paths = installed.import_roots().into_iter().map(|root| join(&root, relative));
     paths.into_iter().find_map(|path| settings_text(&path).map(|text| (path, text)))
-}
-
-fn by_own_files(installed: &Installed) -> Sourced {
-    let (relative, parse): (_, fn(&str) -> Option<Build>) = match installed.name.as_str() {
-        "xformers" => ("xformers/cpp_lib.json", by_xformers_info),
-        "tensorflow" | "tensorflow-gpu" | "tensorflow-cpu" | "tf-nightly" => {
-            ("tensorflow/python/platform/build_info.py", by_tensorflow_info)
-        }
-        _ => return None,
-    };
-    let (path, text) = own_file(installed, relative)?;
-    Some(parse(&text)?.by(path_text(&path)))
 }
 
 fn by_toolkit_version(installed: &Installed) -> Sourced {
@@ -144,14 +138,10 @@ fn by_libraries(installed: &Installed, gpu: &GpuPackage) -> Sourced {
     if let Some(library) = gpu.libraries.iter().find(|library| !library.code.is_empty()) {
         return Some(Build::cuda(None).by(format!("the GPU code in {}", file_name(&library.path))));
     }
-    let other_backends = ["ggml-cuda", "ggml-hip", "ggml-vulkan", "ggml-sycl", "ggml-opencl"];
     let build = match installed.name.as_str() {
-        "onnxruntime-gpu" => Build::cuda(None),
+        "onnxruntime-gpu" | "paddlepaddle-gpu" | "numba-cuda" => Build::cuda(None),
         "onnxruntime" if has("providers_cuda") => Build::cuda(None),
-        "onnxruntime" => Build(Accelerator::Cpu, None),
-        "llama-cpp-python" if has("ggml-cpu") && !other_backends.iter().any(|name| has(name)) => {
-            Build(Accelerator::Cpu, None)
-        }
+        "onnxruntime" | "paddlepaddle" => Build(Accelerator::Cpu, None),
         _ => return None,
     };
     Some(build.by("its name and its libraries"))
@@ -178,7 +168,9 @@ fn is_from_source(installed: &Installed, variant: Option<&str>) -> bool {
     };
     // PyPI refuses a plain `linux_x86_64`, but the frameworks' own indexes have served it.
     let is_local_wheel = || {
-        let is_published = variant.and_then(read_tag).is_some() || TORCH_FAMILY.contains(&&*installed.name);
+        let is_published = variant.and_then(read_tag).is_some()
+            || TORCH_FAMILY.contains(&&*installed.name)
+            || PUBLISHED_FOR_PLAIN_LINUX.contains(&&*installed.name);
         let is_addon = kb::known_package(&installed.name).is_none_or(|known| known.role != Role::Nvidia);
         let tags = wheel_tags(installed);
         !is_published && is_addon && tags.contains("-linux_") && !tags.contains("manylinux")

@@ -24,7 +24,7 @@ impl Build {
 /// `cupy-cuda12x`, `cu12torch2.8`, `cpu_mkl`, `rocm6.4`.
 pub(super) fn read_tag(text: &str) -> Option<Build> {
     static TAG: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?:^|[-_.0-9])(?:cu(?:da)?([0-9]{2,}|[0-9]\.[0-9])|(cpu|xpu)(?:$|[-_.])|rocm)")
+        Regex::new(r"(?:^|[-_.0-9])(?:cu(?:da|\.)?([0-9]{2,}|[0-9]\.[0-9])|(cpu|xpu)(?:$|[-_.])|rocm)")
             .expect("a valid pattern")
     });
     let found = TAG.captures(text)?;
@@ -71,6 +71,12 @@ pub(super) fn by_version_file(source: &str) -> Option<Build> {
             by_version().or((assigned(source, "cuda") == Some(None)).then_some(Build(Accelerator::Cpu, None)))
         }
     }
+}
+
+/// A module of ONNX Runtime or PaddlePaddle with the line `cuda_version = '12.2'`.
+pub(super) fn by_cuda_version_line(source: &str) -> Option<Build> {
+    let cuda = Version::leading(assigned(source, "cuda_version")??)?;
+    Some(Build::cuda(Some(at_most_minor(cuda))))
 }
 
 /// `{"version": {"cuda": 1208, "hip": null, ...}}`
@@ -120,6 +126,8 @@ mod tests {
             ("cu130.post1", Cuda, "13.0"),
             ("pt28cu126", Cuda, "12.6"),
             ("cu12torch2.8cxx11abitrue", Cuda, "12"),
+            ("cu13.0torch2.10", Cuda, "13.0"),
+            ("cu.12.8.torch.2.11", Cuda, "12.8"),
             ("cuda12.cudnn89", Cuda, "12"),
             ("py3.11_cuda12.4_cudnn9.1.0_0", Cuda, "12.4"),
             ("py3.7_cuda9.2.148_cudnn7.6.3_0", Cuda, "9.2"),
@@ -177,7 +185,7 @@ mod tests {
 
         #[test]
         fn no_text_gives_cpu_unless_it_says_so(text in "(cuda|cu|hip|__version__|[ =:'\"+._\n0-9é]){0,24}") {
-            for read in [read_tag, by_version_file, by_xformers_info, by_tensorflow_info] {
+            for read in [read_tag, by_version_file, by_cuda_version_line, by_xformers_info, by_tensorflow_info] {
                 prop_assert!(read(&text).is_none_or(|build| build.0 != Cpu));
             }
         }

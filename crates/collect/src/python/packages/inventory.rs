@@ -21,6 +21,9 @@ use crate::paths::name_of;
 /// Python imports these even when an interrupted install has left them without metadata.
 const FOUND_BY_VERSION_FILE: [&str; 3] = ["torch", "torchvision", "torchaudio"];
 
+/// The packages in which conda-forge keeps the libraries of a Python package, each with that package.
+const KEPT_APART: [(&str, &str); 2] = [("libtorch", "torch"), ("llama-cpp", "llama-cpp-python")];
+
 #[derive(Default)]
 pub(super) struct Inventory {
     /// Sorted by name, and then in the order of Python's path.
@@ -153,8 +156,9 @@ impl Inventory {
     fn add_native(&mut self, native: Vec<Installed>) {
         let names: HashSet<String> = self.packages.iter().map(|package| package.name.clone()).collect();
         for mut package in native.into_iter().filter(|package| !package.name.is_empty()) {
-            if package.name == "libtorch" && names.contains("torch") {
-                self.give_to_torch(&mut package);
+            let user = KEPT_APART.iter().find(|(libraries, user)| package.name == *libraries && names.contains(*user));
+            if let Some((_, user)) = user {
+                self.give_files(&mut package, user);
             }
             // A metapackage, such as `cupy` over `cupy-core`, is the distribution of its name.
             if !names.contains(&package.name) || !package.libraries.is_empty() {
@@ -163,12 +167,12 @@ impl Inventory {
         }
     }
 
-    /// conda-forge keeps torch's libraries in a package of their own, which no other build of torch loads.
-    fn give_to_torch(&mut self, libtorch: &mut Installed) {
-        let (manifests, libraries) = (mem::take(&mut libtorch.manifests), mem::take(&mut libtorch.libraries));
-        if let Some(torch) = self.packages.iter_mut().find(|torch| torch.name == "torch" && torch.conda.is_some()) {
-            torch.manifests.extend(manifests);
-            torch.libraries.extend(libraries);
+    /// A build of the `user` that pip has installed brings its own libraries, and loads none of these.
+    fn give_files(&mut self, native: &mut Installed, user: &str) {
+        let (manifests, libraries) = (mem::take(&mut native.manifests), mem::take(&mut native.libraries));
+        if let Some(user) = self.packages.iter_mut().find(|it| it.name == user && it.conda.is_some()) {
+            user.manifests.extend(manifests);
+            user.libraries.extend(libraries);
         }
     }
 }

@@ -7,6 +7,7 @@ mod cloud;
 mod code;
 mod conda;
 mod distribution;
+mod frameworks;
 mod installed;
 mod inventory;
 mod listing;
@@ -79,7 +80,7 @@ fn read_one(
     if known.is_some() || !libraries.is_empty() {
         let files = check::sizes(environment, inventory, installed, &mut gaps);
         package.gpu = Some(GpuPackage { libraries, files, ..GpuPackage::default() });
-        build::read(installed, &mut package);
+        build::read(inventory, installed, &mut package);
     }
     (package, gaps)
 }
