@@ -17,6 +17,8 @@ pub enum RepairError {
     /// The wizard cannot make this fix here. Its steps can be followed by hand.
     ByHand(String),
     Failed(String),
+    /// The channel has no build that the fix asks for. The next plan may have one.
+    NoBuild(String),
     /// These files or variables have changed since the repair, and an undo would overwrite them.
     Changed(Vec<String>),
     /// The work stopped half-way. The repair is listed as interrupted, and can be undone once the reason is gone.
@@ -67,7 +69,7 @@ impl fmt::Display for RepairError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Cancelled => t!("repair-cancelled").fmt(f),
-            Self::Blocked(why) | Self::ByHand(why) | Self::Failed(why) => why.fmt(f),
+            Self::Blocked(why) | Self::ByHand(why) | Self::Failed(why) | Self::NoBuild(why) => why.fmt(f),
             Self::Changed(all) => {
                 t!("repair-changed-since", count = all.len(), first = list(all.iter().take(NAMED))).fmt(f)
             }

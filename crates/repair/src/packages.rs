@@ -13,7 +13,7 @@ use cudamedic_system::Variables;
 use tempfile::TempDir;
 
 use crate::child::Runner;
-use crate::conda::{self, CondaPackage};
+use crate::conda::{self, CondaPackage, Transaction, pixi};
 use crate::edits::edited;
 use crate::error::At;
 use crate::losses::{losses, lost_edits};
@@ -31,6 +31,8 @@ pub(crate) struct Packages {
     pub staging: Staging,
     pub wheels: Option<Wheels>,
     pub conda: Vec<CondaPackage>,
+    /// What conda's solver has chosen.
+    pub transactions: Vec<Transaction>,
     pub removed: Vec<String>,
     pub moved_away: Vec<PathBuf>,
     /// The packages whose libraries are made findable.
@@ -69,7 +71,9 @@ impl Packages {
         let (mut installed, mut restored, mut removed, mut moved_away) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut preloaded = Vec::new();
-        for action in &fix.actions {
+        let (for_pixi, others): (Vec<&Action>, Vec<&Action>) =
+            fix.actions.iter().partition(|action| pixi::takes(&environment, action));
+        for action in &others {
             match action {
                 Action::Install { packages, .. } => installed.extend(packages.iter().map(|package| &*package.name)),
                 Action::Require { requirements, .. } => installed.extend(requirements.iter().map(|it| &*it.name)),
@@ -104,28 +108,40 @@ impl Packages {
             }
         }
         let conda = CondaPackage::find(&target, &restored)?;
-        let wheels = Wheels::resolve(&target, fix, mirror, runner)?;
+        let orders = others.iter().filter_map(|action| action.conda_order());
+        let mut transactions =
+            orders.map(|order| conda::solve(&target, order, runner)).collect::<Result<Vec<_>, _>>()?;
+        let mut wheels = None;
+        if for_pixi.is_empty() {
+            wheels = Wheels::resolve(&target, fix, mirror, runner)?;
+        } else {
+            transactions.push(pixi::lock(&target, os, fix, mirror, runner)?);
+        }
         let is_only_requiring = fix.actions.iter().all(|action| !action.required().is_empty());
-        if wheels.is_none() && is_only_requiring {
+        if wheels.is_none() && transactions.is_empty() && is_only_requiring {
             let packages = list(fix.actions.iter().flat_map(Action::required));
             return Err(RepairError::failed(t!("repair-nothing-to-get", packages)));
         }
         let (staging, edits) = (Staging::new(&target.root, os, &variables), Vec::new());
+        let rewrites = transactions.iter_mut().flat_map(|it| std::mem::take(&mut it.rewrites)).collect();
         let mut packages = Self {
             target,
             variables,
             staging,
             wheels,
             conda,
+            transactions,
             removed,
             moved_away,
             preloaded,
             edits,
-            rewrites: Vec::new(),
+            rewrites,
             is_read_only,
             scratch,
         };
-        let changes_conda = !packages.conda.is_empty() || packages.going()?.iter().any(|listing| listing.is_conda);
+        let changes_conda = packages.transactions.iter().any(Transaction::changes_environment)
+            || !packages.conda.is_empty()
+            || packages.going()?.iter().any(|listing| listing.is_conda);
         let marker = Path::new(&packages.target.environment.path).join(FROZEN);
         if changes_conda && marker.exists() {
             return Err(RepairError::by_hand(t!("repair-frozen", path = marker.display())));
@@ -161,6 +177,7 @@ impl Packages {
         let replaced = coming.map(|name| self.target.replaced_by(name));
         let all = self.removed.iter().map(|name| self.target.removable(name)).chain(replaced);
         let mut going = all.collect::<Result<Vec<_>, _>>()?.concat();
+        going.extend(self.transactions.iter().flat_map(|transaction| transaction.going(&self.target)));
         going.sort_by_key(|listing| &listing.record);
         going.dedup_by_key(|listing| &listing.record);
         Ok(going)
@@ -181,7 +198,9 @@ impl Packages {
     }
 
     pub fn download_bytes(&self) -> Option<u64> {
-        self.wheels.iter().map(Wheels::bytes).chain(self.conda.iter().map(|package| package.bytes)).sum()
+        let of_conda =
+            self.conda.iter().map(|package| package.bytes).chain(self.transactions.iter().map(Transaction::bytes));
+        self.wheels.iter().map(Wheels::bytes).chain(of_conda).sum()
     }
 
     pub fn describe(&self, os: &Os, fix: &Fix, preview: &mut Preview) -> Result<(), RepairError> {
@@ -220,6 +239,10 @@ impl Packages {
         let gone: Vec<_> =
             gone.filter(|name| environment.package(name).is_some()).map(|name| change(name, None, None)).collect();
         preview.packages.extend(gone);
+        let of_pip = preview.packages.len();
+        for transaction in &self.transactions {
+            transaction.describe(&self.target, os, &self.staging, preview)?;
+        }
         if !preview.packages.is_empty() {
             preview.steps.push(Step::new(t!("repair-step-swap")));
         }
@@ -242,7 +265,7 @@ impl Packages {
         } else if self.wheels.is_some() && self.target.is_personal(self.target.site()?) {
             preview.cautions.push(t!("repair-caution-user-site").into());
         }
-        preview.losses.extend(losses(&self.target, fix, &preview.packages, &self.going()?));
+        preview.losses.extend(losses(&self.target, fix, &preview.packages[..of_pip], &self.going()?));
         preview.losses.extend(lost_edits(&self.edits));
         Ok(())
     }

@@ -143,10 +143,10 @@ fn fetch(
     staging.make()?;
     let scratch = staging.scratch();
     let runner = Runner { variables: &packages.variables, scratch: &scratch, watch };
-    if packages.wheels.is_some() || !packages.conda.is_empty() {
+    if packages.wheels.is_some() || !packages.conda.is_empty() || !packages.transactions.is_empty() {
         watch.event(Event::Stage(Stage::Downloading));
     }
-    let staged = packages.wheels.as_ref().map(|wheels| wheels.fetch(target, staging, runner)).transpose()?;
+    let mut staged = packages.wheels.as_ref().map(|wheels| wheels.fetch(target, staging, runner)).transpose()?;
 
     let going = packages.going()?;
     target.bounds().for_each(|folder| gathering.allow(folder));
@@ -159,9 +159,15 @@ fn fetch(
     ];
     own.iter().flatten().for_each(|path| gathering.spare(path));
     packages.moved_away.iter().for_each(|path| gathering.take_tree(path, false));
-    gathering.changes.appends.extend(conda::history_entry(target.environment.path.as_ref(), &going));
+    let is_solved = packages.transactions.iter().any(conda::Transaction::changes_environment);
+    if !is_solved {
+        gathering.changes.appends.extend(conda::removal_entry(target.environment.path.as_ref(), &going));
+    }
+    for transaction in &packages.transactions {
+        staged = transaction.stage(target, &going, staging, runner, gathering)?.or(staged);
+    }
     conda::restore(target, &packages.conda, staging, runner, gathering)?;
-    if staged.is_none() && packages.preloaded.is_empty() {
+    if staged.is_none() && !is_solved && packages.preloaded.is_empty() {
         return Ok(());
     }
     watch.event(Event::Stage(Stage::Checking));

@@ -13,7 +13,7 @@ use crate::error::At;
 use crate::journal::{Journal, Phase};
 use crate::losses::requirements;
 use crate::swap::{Changes, Gathering, Swap, transfer};
-use crate::{RepairError, obstacles, target};
+use crate::{RepairError, conda, obstacles, target};
 
 /// Beside the backup: what was in an undo's way.
 pub(crate) const OVERWRITTEN: &str = "overwritten";
@@ -57,6 +57,7 @@ impl Since {
         let dependents = others.into_iter().filter_map(|listing| dependent(listing, journal));
         let altered = swap.altered_in_backup().into_iter().map(|it| t!("repair-backup-of", path = it.display()).value);
         let names = paths.map(|path| path.display().to_string()).chain(variables).chain(dependents).chain(altered);
+        let names = names.chain(conda::needed_since(journal, changes));
         let names = made_anew(journal, changes, &repaired).into_iter().chain(names).collect();
         Ok(Self { names, in_the_way, adopted })
     }

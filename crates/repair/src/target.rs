@@ -33,6 +33,15 @@ impl Target {
         Self { listings: listings(&environment), environment, site, root }
     }
 
+    /// A conda prefix with nothing in it yet, in this folder of the environment.
+    pub fn empty_prefix(&self, folder: &str) -> Self {
+        let Environment { path, windows, tools, .. } = &self.environment;
+        let root = Path::new(path).join(folder);
+        let environment =
+            Environment { path: path_text(&root), windows: *windows, tools: tools.clone(), ..Environment::default() };
+        Self { environment, site: None, root, listings: Vec::new() }
+    }
+
     /// Whether its own site folder is read-only, as the Store's Python's is. A venv's packages belong nowhere else.
     pub fn needs_personal_site(&self) -> bool {
         let is_venv = Path::new(&self.environment.path).join("pyvenv.cfg").exists();

@@ -16,11 +16,11 @@ pub(super) fn find(host: &Host, layout: &Layout, environment: &Environment) -> T
     let marker = layout.library_name.as_ref().map(|name| format!("{name}/EXTERNALLY-MANAGED"));
     let marker = marker.as_deref().unwrap_or("EXTERNALLY-MANAGED");
     let is_marked = ["lib", "lib64", "Lib"].iter().any(|lib| layout.prefix.join(lib).join(marker).is_there());
-    let conda = (environment.kind == EnvironmentKind::Conda).then(|| conda(host, layout)).flatten();
     Tools {
         has_pip: environment.sites.iter().any(|site| Path::new(&site.path).join("pip/__main__.py").is_there()),
         uv: uv(host, layout).as_deref().map(path_text),
-        conda: conda.as_deref().map(path_text),
+        conda: conda(host, layout).as_deref().map(path_text),
+        pixi: pixi(host, environment.kind).as_deref().map(path_text),
         lock_file: lock_file(host, layout, environment.kind).as_deref().map(path_text),
         externally_managed: layout.venv.is_none() && is_marked,
     }
@@ -30,6 +30,15 @@ fn uv(host: &Host, layout: &Layout) -> Option<PathBuf> {
     let installed = [".local/bin", ".cargo/bin"].into_iter().filter_map(|folder| host.in_home(folder));
     let mut folders = program_folders(&layout.prefix, false, layout.windows).into_iter().chain(installed);
     host.programs("uv").next().or_else(|| folders.find_map(|folder| program_in(&folder, "uv", host.windows)))
+}
+
+fn pixi(host: &Host, kind: EnvironmentKind) -> Option<PathBuf> {
+    if kind != EnvironmentKind::Pixi {
+        return None;
+    }
+    let home = || host.variables.path("PIXI_HOME").or_else(|| host.in_home(".pixi"));
+    let named = || host.variables.path("PIXI_EXE").filter(|path| path.is_regular());
+    host.programs("pixi").next().or_else(named).or_else(|| program_in(&home()?.join("bin"), "pixi", host.windows))
 }
 
 /// The program of the installation that holds the environment, else the one that made it, else any.

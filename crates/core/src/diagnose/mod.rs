@@ -14,6 +14,7 @@ pub(crate) use machine::{Card, Machine};
 pub(crate) use scope::{Scope, role};
 
 use crate::finding::{Cause, Finding, Severity};
+use crate::fixes::conda;
 use crate::snapshot::Snapshot;
 use crate::{explain, rules};
 
@@ -28,6 +29,7 @@ pub fn diagnose(snapshot: &Snapshot) -> Vec<Finding> {
         None => findings,
     };
     for finding in &mut findings {
+        conda::put_first(&machine, finding);
         finding.fixes.iter_mut().for_each(|fix| fix.environment.clone_from(&finding.environment));
     }
     ids::identify_findings(&mut findings);

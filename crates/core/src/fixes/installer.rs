@@ -1,9 +1,9 @@
 //! The commands of the installer that an environment uses.
 
-use super::Line;
 use super::ownership::{may_change, owns, python_runs};
 use super::wheels::{Wheels, requirement};
 use super::work::Work;
+use super::{Line, conda};
 use crate::diagnose::Scope;
 use crate::finding::{Fix, NEW_ENVIRONMENT, Step};
 use crate::names::is_name;
@@ -11,12 +11,11 @@ use crate::plan::Action;
 use crate::snapshot::{Environment, EnvironmentKind, Os, Package, file_name};
 use crate::text::{Text, list, t};
 
-const PUBLIC_CHANNELS: [&str; 4] = ["conda-forge", "nvidia", "pytorch", "rapidsai"];
 /// With it, uv asks no index that it is given for torch.
 const TORCH_BACKEND: &str = "UV_TORCH_BACKEND";
 
 pub(super) struct Installer<'s, 'a> {
-    scope: &'s Scope<'a>,
+    pub scope: &'s Scope<'a>,
     os: &'a Os,
     environment: &'a Environment,
 }
@@ -58,23 +57,23 @@ impl<'s, 'a> Installer<'s, 'a> {
     /// owns is not changed behind their backs.
     pub fn fix(&self, summary: Text, work: Work) -> Fix {
         if self.environment.kind == EnvironmentKind::Pixi {
-            Fix::new(summary, [Step::new(t!("step-pixi"))])
-        } else if self.environment.belongs_to_system() || self.bars_pip() && !work.is_conda_reinstall() {
+            conda::pixi::fix(self.scope, summary, work.actions())
+        } else if self.environment.belongs_to_system() || self.bars_pip() && !work.is_for_conda() {
             let fix = Fix::new(t!("fix-own-environment"), [self.new_venv(), Step::new(t!("step-install-own"))]);
             Fix { new_python: self.environment.python_version.clone(), ..fix }
         } else {
             let actions = if may_change(self.scope) { work.actions() } else { Vec::new() };
-            Fix::new(summary, self.prepare().into_iter().chain(work.steps)).automated(actions)
+            Fix::new(summary, self.prepare(!work.is_for_conda()).into_iter().chain(work.steps)).automated(actions)
         }
     }
 
-    fn prepare(&self) -> Vec<Step> {
+    fn prepare(&self, needs_pip: bool) -> Vec<Step> {
         let close = match self.environment.python {
             Some(_) => t!("step-close-programs", environment = self.environment.name),
             None => t!("step-close-python"),
         };
         let mut steps = vec![Step::new(close)];
-        if !self.environment.tools.has_pip && self.uv().is_none() {
+        if needs_pip && !self.environment.tools.has_pip && self.uv().is_none() {
             steps.push(match self.environment.kind {
                 EnvironmentKind::Embedded => {
                     Step::new(t!("step-get-pip")).link("https://pip.pypa.io/en/stable/installation/")
@@ -150,77 +149,21 @@ impl<'s, 'a> Installer<'s, 'a> {
     }
 
     /// The names for an action; `None` unless each is a name, of a package that is the environment's own.
-    fn own_names(&self, packages: &[&Package]) -> Option<Vec<String>> {
+    pub fn own_names(&self, packages: &[&Package]) -> Option<Vec<String>> {
         let is_own = |package: &Package| is_name(&package.name) && owns(self.scope, package);
         packages.iter().map(|package| is_own(package).then(|| package.name.clone())).collect()
     }
 
-    fn remove_steps(&self, packages: &[&Package]) -> Vec<Step> {
+    pub fn remove_steps(&self, packages: &[&Package]) -> Vec<Step> {
         let by_conda: Vec<_> = packages.iter().filter_map(|p| requirement(&p.conda.as_ref()?.name, None)).collect();
         let by_pip: Vec<_> =
             packages.iter().filter(|p| p.conda.is_none()).filter_map(|p| requirement(&p.name, None)).collect();
         let yes = self.uv().is_none().then_some("--yes");
-        let lines = [(self.conda_remove(), by_conda), (self.pip("uninstall").args(yes), by_pip)];
+        let lines = [(conda::remove_line(self.environment), by_conda), (self.pip("uninstall").args(yes), by_pip)];
         let wanted = lines.into_iter().filter(|(_, names)| !names.is_empty());
         wanted
             .map(|(line, names)| Step::new(t!("step-remove", packages = list(&names))).run(self.os, &line.args(names)))
             .collect()
-    }
-
-    /// A conda package with the others that hold its files: conda-forge keeps torch's libraries in `libtorch`.
-    pub fn with_conda_parts<'p>(&self, package: &'p Package) -> Vec<&'p Package>
-    where
-        'a: 'p,
-    {
-        let part = self.environment.package("libtorch").filter(|part| package.name == "torch" && part.conda.is_some());
-        [package].into_iter().chain(part).collect()
-    }
-
-    fn conda_program(&self) -> &str {
-        self.environment.tools.conda.as_deref().unwrap_or("conda")
-    }
-
-    /// Before `install` and `remove`, conda itself asks for the terms of service of every channel that it knows. With
-    /// `--yes` it fails instead.
-    fn asks_for_terms(&self) -> bool {
-        file_name(self.conda_program()).starts_with("conda")
-    }
-
-    fn conda(&self, verb: &str) -> Line {
-        let prefix = ["--prefix", &self.environment.path].into_iter().filter(|_| !self.environment.path.is_empty());
-        Line::new([self.conda_program(), verb]).args(prefix)
-    }
-
-    /// It downloads nothing, so any channel without terms will do.
-    fn conda_remove(&self) -> Line {
-        let line = self.conda("remove").args(["--yes", "--force"]);
-        if self.asks_for_terms() { line.args(["--override-channels", "--channel", "conda-forge"]) } else { line }
-    }
-
-    /// conda links files from its cache, so damage is in the cache too: this downloads into a new one. micromamba's
-    /// `--force-reinstall` downloads nothing and fails half-way there, so the packages are removed first.
-    pub fn conda_reinstall(&self, packages: &[&Package]) -> Option<Work> {
-        let spec = |package: &&Package| {
-            let (origin, version) = (package.conda.as_ref()?, package.version.as_deref()?.split('+').next());
-            Some(format!("{}={}", requirement(&origin.name, version)?, requirement(&origin.build, None)?))
-        };
-        let specs = packages.iter().map(spec).collect::<Option<Vec<_>>>()?;
-        let origin = packages.first()?.conda.as_ref()?;
-        // The name of a private channel would mean a stranger's public one. The user's own settings know it.
-        let channel = origin.channel.as_deref().filter(|channel| PUBLIC_CHANNELS.contains(channel));
-        let flags = match channel {
-            Some(name) => vec!["--yes", "--override-channels", "--channel", name],
-            None if self.asks_for_terms() => Vec::new(),
-            None => vec!["--yes"],
-        };
-        let separator = if self.os.is_windows() { '\\' } else { '/' };
-        let prefix = if self.environment.path.is_empty() { "." } else { &self.environment.path };
-        let cache = format!("{prefix}{separator}fresh-pkgs");
-        let line = self.conda("install").args(["--no-deps"]).args(flags).args(specs);
-        let install = Step::new(t!("step-conda-install", cache)).run(self.os, &line.with("CONDA_PKGS_DIRS", cache));
-        let has_conda = self.environment.tools.conda.is_some() && self.environment.windows == self.os.is_windows();
-        let action = self.own_names(packages).filter(|_| has_conda).map(|packages| Action::CondaReinstall { packages });
-        Some(Work::new(self.remove_steps(packages).into_iter().chain([install]), action))
     }
 
     /// What would undo a change of versions.

@@ -2,15 +2,13 @@
 
 use super::Line;
 use super::wheels::{Wheels, torch_index};
-use crate::Version;
 use crate::diagnose::Scope;
 use crate::finding::Step;
-use crate::snapshot::{Accelerator, EnvironmentKind, file_name, parent};
-use crate::text::{list, t};
+use crate::snapshot::{file_name, parent};
+use crate::text::t;
 
 const UV_GUIDE: &str = "https://docs.astral.sh/uv/guides/integration/pytorch/";
 const POETRY_GUIDE: &str = "https://python-poetry.org/docs/repositories/";
-const PIXI_GUIDE: &str = "https://pixi.prefix.dev/latest/python/pytorch/";
 
 /// The steps after which the project's own tools install `wheels` too.
 pub(super) fn steps(scope: &Scope, wheels: &Wheels) -> Vec<Step> {
@@ -20,7 +18,6 @@ pub(super) fn steps(scope: &Scope, wheels: &Wheels) -> Vec<Step> {
     let lock_file = environment.tools.lock_file.as_deref().unwrap_or_default();
     let project = parent(lock_file);
     match (file_name(lock_file), environment.app.as_deref()) {
-        _ if environment.kind == EnvironmentKind::Pixi => pixi_steps(scope, wheels, variant),
         ("uv.lock", _) => {
             let format = if scope.machine.snapshot.torch_index.is_flat() { r#", format = "flat""# } else { "" };
             let index = format!(r#"index = [{{ name = "{source}", url = "{url}", explicit = true{format} }}]"#);
@@ -51,34 +48,4 @@ pub(super) fn steps(scope: &Scope, wheels: &Wheels) -> Vec<Step> {
         }
         _ => Vec::new(),
     }
-}
-
-/// pixi takes conda-forge's CPU build until the manifest declares CUDA, and that needs no wheel.
-fn pixi_steps(scope: &Scope, wheels: &Wheels, variant: &str) -> Vec<Step> {
-    let os = &scope.machine.snapshot.os;
-    let is_conda_s_cpu_build =
-        scope.torch().is_some_and(|torch| torch.conda.is_some() && torch.accelerator() == Accelerator::Cpu);
-    if is_conda_s_cpu_build && let Some(cuda) = Version::from_cuda_variant(variant) {
-        let platform = match os.processor.as_deref() {
-            _ if scope.environment.windows => "win-64",
-            Some("aarch64") => "linux-aarch64",
-            _ => "linux-64",
-        };
-        let cuda = format!(r#"cuda = "{}.0""#, cuda.major());
-        let entry = format!(r#"{{ platform = "{platform}", {cuda} }}"#);
-        let mut add = Line::new(["pixi", "add"]);
-        if let Some(lock_file) = &scope.environment.tools.lock_file {
-            add = add.args(["--manifest-path", parent(lock_file)]);
-        }
-        return vec![
-            Step::new(t!("step-pixi-declare-cuda", platform, entry, cuda)).link(PIXI_GUIDE),
-            Step::new(t!("step-pixi-gpu-build")).run(os, &add.args(["pytorch-gpu"])),
-        ];
-    }
-    let url = torch_index(scope, variant);
-    let lines = list(wheels.packages.iter().filter_map(|package| {
-        let (name, version) = (&package.name, package.version.as_ref()?);
-        Some(format!(r#"{name} = {{ version = "=={version}", index = "{url}" }}"#))
-    }));
-    vec![Step::new(t!("step-pixi-wheels", lines)).link(PIXI_GUIDE)]
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod addons;
 pub(crate) mod caches;
+pub(crate) mod conda;
 pub(crate) mod cuda_major;
 mod distribution;
 pub(crate) mod driver;

@@ -26,8 +26,8 @@ impl Work {
         Self { needs_hands: self.needs_hands || next.needs_hands, ..self }
     }
 
-    pub fn is_conda_reinstall(&self) -> bool {
-        matches!(self.actions[..], [Action::CondaReinstall { .. }])
+    pub fn is_for_conda(&self) -> bool {
+        matches!(self.actions[..], [Action::CondaReinstall { .. } | Action::CondaInstall { .. }])
     }
 
     pub fn actions(&self) -> Vec<Action> {

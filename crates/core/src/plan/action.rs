@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Wanted;
+use super::{CondaOrder, Wanted};
 use crate::finding::Install;
 use crate::indexes::IndexPart;
 
@@ -31,6 +31,8 @@ pub enum Action {
     Preload { package: String },
     /// Replaces the damaged files of conda packages from a fresh download of the same builds.
     CondaReinstall { packages: Vec<String> },
+    /// Installs the builds that the environment's conda, mamba or pixi chooses for this order, and what they depend on.
+    CondaInstall { order: CondaOrder },
     /// Removes packages, whichever installer put them there, and nothing that depends on them.
     Remove { packages: Vec<String> },
     /// Empties the user's caches of compiled GPU code.
@@ -47,6 +49,14 @@ impl Action {
         match self {
             Self::Require { requirements, .. } => requirements,
             _ => &[],
+        }
+    }
+
+    /// What it asks of conda's solver.
+    pub fn conda_order(&self) -> Option<&CondaOrder> {
+        match self {
+            Self::CondaInstall { order } => Some(order),
+            _ => None,
         }
     }
 

@@ -3,6 +3,7 @@
 mod action;
 mod apply;
 mod caches;
+mod conda;
 mod goal;
 mod last_resort;
 mod options;
@@ -12,6 +13,7 @@ mod wanted;
 pub use action::{Action, VariableChange};
 pub use apply::apply;
 pub use caches::{CACHES, Cache, UserFolder, has_a_cache_s_name};
+pub use conda::{CondaOrder, CondaSpec};
 pub use goal::Goal;
 pub use last_resort::last_resort;
 pub use options::options;

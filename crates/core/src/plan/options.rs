@@ -118,6 +118,11 @@ impl<'a> Trial<'a> {
         if !changes_torch && fix.actions.iter().any(|action| !action.required().is_empty()) {
             return (None, fix);
         }
+        if fix.actions.iter().any(|action| action.conda_order().is_some_and(|it| it.folder.is_none()))
+            || fix.kind() == "conda-build"
+        {
+            return (None, fix);
+        }
         let after = diagnose(&apply(self.snapshot, &fix));
         let remains = |now: &Finding| is_same(now, self.finding) && now.severity <= self.finding.severity;
         if self.finding.certainty != Certainty::Possible && after.iter().any(remains) {

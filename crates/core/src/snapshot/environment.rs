@@ -81,8 +81,10 @@ pub struct Tools {
     pub has_pip: bool,
     /// The uv program, where there is one.
     pub uv: Option<String>,
-    /// The conda, mamba or micromamba program that manages it.
+    /// The conda, mamba or micromamba program that manages it, else any on this machine.
     pub conda: Option<String>,
+    /// The pixi program, for an environment of pixi's.
+    pub pixi: Option<String>,
     /// A lock file that would undo a change made by hand: `uv.lock`, `poetry.lock`, `pixi.lock`.
     pub lock_file: Option<String>,
     /// The operating system owns its packages (PEP 668).

@@ -1,6 +1,6 @@
 //! Judges a repair's downloads before anything is changed: are they the builds that were meant, and would they run?
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use cudamedic_collect::path_text;
 use cudamedic_collect::python::preload::Preloads;
@@ -17,7 +17,9 @@ use crate::Scanner;
 pub(super) fn judge(scanner: &Scanner, plan: &Plan, sites: &[PathBuf]) -> Result<Preloads, RepairError> {
     let Some(old) = plan.snapshot.environments.first() else { return Ok(Preloads::new()) };
     let changes = &plan.preview().packages;
-    let mut after = as_it_would_be(scanner, &plan.snapshot, changes, sites);
+    let prefix = plan.changes.staged_prefix();
+    let snapshot = prefix.as_ref().map_or_else(|| plan.snapshot.clone(), |prefix| moved(&plan.snapshot, prefix));
+    let mut after = as_it_would_be(scanner, &snapshot, changes, sites);
     let Some(new) = after.environments.first_mut() else { return Ok(Preloads::new()) };
     let is_copy = |change: &PackageChange| change.from == change.to && plan.cause.seat() != Seat::Build;
 
@@ -31,7 +33,10 @@ pub(super) fn judge(scanner: &Scanner, plan: &Plan, sites: &[PathBuf]) -> Result
     }
 
     // Where the installer has chosen the version, no table has said what it needs.
-    let chosen: Vec<&str> = plan.fix.actions.iter().flat_map(Action::required).map(|wanted| &*wanted.name).collect();
+    let mut chosen = Vec::from_iter(plan.fix.actions.iter().flat_map(Action::required).map(|wanted| &*wanted.name));
+    // Its code may be in a conda package of another name.
+    let of_conda = Vec::from_iter(plan.fix.install.iter().filter(|_| prefix.is_some()).map(|it| &*it.name));
+    chosen.extend(&of_conda);
     let preloaded: Vec<&str> = plan.fix.actions.iter().filter_map(Action::preloaded).collect();
     let mut preloads = Preloads::new();
     if !chosen.is_empty() || !preloaded.is_empty() {
@@ -50,11 +55,26 @@ pub(super) fn judge(scanner: &Scanner, plan: &Plan, sites: &[PathBuf]) -> Result
         let mut its =
             changes.iter().filter(|it| fault.culprit.iter().chain(&fault.affected).any(|name| *name == it.name));
         its.any(|change| !(is_old && is_copy(change)))
+            || of_conda.iter().any(|name| fault.culprit.as_deref() == Some(name))
     };
     match faults_of_builds(after, &chosen).into_iter().find(is_new) {
         Some(fault) => Err(RepairError::Failed(t!("repair-would-not-run", why = fault.summary).into())),
         None => Ok(preloads),
     }
+}
+
+/// `snapshot` with its one environment at another prefix.
+fn moved(snapshot: &Snapshot, prefix: &Path) -> Snapshot {
+    let mut snapshot = snapshot.clone();
+    for environment in &mut snapshot.environments {
+        let old = std::mem::replace(&mut environment.path, path_text(prefix));
+        for path in environment.sites.iter_mut().map(|site| &mut site.path).chain(&mut environment.python) {
+            if let Ok(below) = Path::new(path).strip_prefix(&old) {
+                *path = path_text(&prefix.join(below));
+            }
+        }
+    }
+    snapshot
 }
 
 /// `snapshot` with its one environment as the changes would leave it.

@@ -18,6 +18,7 @@ use cudamedic::{Consent, Report, ScanRequest, Scanner};
 use cudamedic_core::TorchIndex;
 use cudamedic_core::finding::{FULL_REINSTALL, Finding, Fix, Shell};
 use cudamedic_core::snapshot::Snapshot;
+use cudamedic_core::text::sentences;
 use cudamedic_core::{diagnose, t};
 use serde::Serialize;
 
@@ -250,6 +251,10 @@ impl Wizard<'_> {
         let plan = match prepared {
             Ok(plan) => plan,
             Err(RepairError::ByHand(why)) => return self.guide(fix, Account { reason: Some(why), ..account }),
+            Err(RepairError::NoBuild(why)) if self.has_next_plan(&account) => {
+                self.print(|page| page.paragraph(0, "", &sentences([why, t!("conda-next-plan").value])))?;
+                return self.take_next_plan(snapshot, finding, was_shown, account);
+            }
             Err(error) => {
                 // The plan is worth seeing although the index cannot be reached.
                 self.print(|page| show::guide(page, fix, None))?;
@@ -264,6 +269,29 @@ impl Wizard<'_> {
         }
         let repair = self.repairer.run(&plan, &Follower::start(self.arguments.verbose));
         self.conclude(repair, was_shown, account)
+    }
+
+    /// A plan that the user named is the only one that they want.
+    fn has_next_plan(&self, account: &Account) -> bool {
+        self.arguments.plan.is_none() && account.plan.is_some_and(|number| number < account.plans.len())
+    }
+
+    /// The first of the later plans that can be started, else the very next.
+    fn take_next_plan(
+        &mut self,
+        snapshot: &Snapshot,
+        finding: &Finding,
+        was_shown: bool,
+        mut account: Account,
+    ) -> Result<Account, Refusal> {
+        let next = account.plan.unwrap_or_default();
+        let ready = (next..account.plans.len()).find(|&place| choose::is_ready(snapshot, &account.plans[place]));
+        let fix = account.plans[ready.unwrap_or(next)].clone();
+        account.plan = Some(ready.unwrap_or(next) + 1);
+        match ready {
+            Some(_) => self.carry_out(snapshot, finding, &fix, was_shown, account),
+            None => self.guide(&fix, account),
+        }
     }
 
     fn may_start(&self, preview: &Preview) -> Result<bool, Refusal> {

@@ -10,6 +10,7 @@ use super::route::Page;
 use super::view::{Stop, Work};
 use super::{Fixing, Order};
 use crate::Consent;
+use crate::repair::RepairError;
 use crate::window::progress::Follower;
 use crate::window::state::{State, Ticket};
 use crate::window::view::{Check, FixVerdict};
@@ -90,6 +91,12 @@ impl Window {
                 Ok(plan) => {
                     wizard.end_job(Work::Previewed { preview: plan.preview().clone().into() });
                     wizard.order = Some(Order::Run(Arc::new(plan)));
+                }
+                Err(RepairError::NoBuild(_)) if wizard.chosen + 1 < wizard.finding.fixes.len() => {
+                    // The next fix shows its own preview or its first step, so nothing starts unseen.
+                    wizard.tried.push(fix.id.clone());
+                    wizard.choose(wizard.chosen + 1);
+                    state.show_page(1);
                 }
                 Err(error) => wizard.end_job(error.into()),
             }

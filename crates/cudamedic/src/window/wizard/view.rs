@@ -101,7 +101,7 @@ impl From<RepairError> for Work {
             RepairError::Cancelled => Stop::Cancelled,
             RepairError::Blocked(_) | RepairError::Changed(_) => Stop::Blocked,
             RepairError::ByHand(_) => Stop::ByHand,
-            RepairError::Failed(_) => Stop::Failed,
+            RepairError::Failed(_) | RepairError::NoBuild(_) => Stop::Failed,
             RepairError::Stuck(_) => Stop::Stuck,
         };
         Self::Stopped { why, reason: error.to_string() }

@@ -1,0 +1,49 @@
+//! `conda-meta/pinned`: specs that every solve must meet.
+
+use std::path::Path;
+
+use cudamedic_core::plan::CondaOrder;
+
+use super::history::name_in;
+use crate::RepairError;
+use crate::rewrite::TextFile;
+
+/// A pin of one of these decides the build or the CUDA of others.
+const DECIDING: [&str; 5] = ["cuda-version", "cudatoolkit", "libtorch", "pytorch-cuda", "pytorch-mutex"];
+
+pub(super) struct Pins {
+    pub file: TextFile,
+    /// The lines that may keep the order from being met.
+    pub suspects: Vec<String>,
+}
+
+impl Pins {
+    pub fn read(prefix: &Path, order: &CondaOrder) -> Result<Self, RepairError> {
+        let file = TextFile::read(&prefix.join("conda-meta").join("pinned"))?;
+        let is_concerned = |line: &&str| {
+            let name = name_in(line);
+            DECIDING.contains(&name)
+                || order.widest().any(|spec| spec.name == name)
+                || order.dropped.iter().any(|dropped| dropped == name)
+        };
+        let suspects = file.text().lines().map(str::trim).filter(is_concerned).map(String::from).collect();
+        Ok(Self { file, suspects })
+    }
+
+    /// The sets of pins to give up, smallest first.
+    pub fn sacrifices(&self) -> Vec<&[String]> {
+        let mut sets = vec![&[][..]];
+        sets.extend(self.suspects.chunks(1));
+        sets.extend((self.suspects.len() > 1).then_some(self.suspects.as_slice()));
+        sets
+    }
+
+    /// The file with these lines turned into comments.
+    pub fn without(&self, lifted: &[String]) -> String {
+        let lift = |line: &str| match lifted.iter().any(|pin| pin == line.trim()) {
+            true => format!("# {line}"),
+            false => line.to_owned(),
+        };
+        self.file.text().split_inclusive('\n').map(lift).collect()
+    }
+}

@@ -1,0 +1,177 @@
+//! A copy of a pixi project, in which pixi locks and installs.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use cudamedic_collect::python::{Listing, normalise};
+use cudamedic_core::text::t;
+use cudamedic_core::{Line, Version};
+use cudamedic_system::files;
+use toml_edit::DocumentMut;
+
+use super::Unlocked;
+use crate::RepairError;
+use crate::child::Runner;
+use crate::conda::link::{Linked, Linker, share, with_prefix, with_usable_shebang};
+use crate::conda::{MAX_JSON_BYTES, Record, field, read_json, stem};
+use crate::error::At;
+use crate::meter::{Filling, Meter};
+
+const LOCK_FILE: &str = "pixi.lock";
+/// By these pixi tells that an environment is as its lock file says.
+const STATE_FILES: [&str; 2] = ["conda-meta/pixi", "conda-meta/.pixi-environment-fingerprint"];
+/// A package takes about this many times its size once it is unpacked.
+const UNPACKED_TIMES: u64 = 2;
+
+pub(in crate::conda) struct Project {
+    program: String,
+    /// The real manifest.
+    path: PathBuf,
+    environment: String,
+    driver_cuda: Option<Version>,
+    /// The texts of the copy.
+    pub(super) manifest: String,
+    pub(super) lock: String,
+    /// The packages that the copy does without.
+    pub(super) skipped: Vec<String>,
+}
+
+impl Project {
+    pub(super) fn new(program: String, path: &Path, environment: &str, driver_cuda: Option<Version>) -> Self {
+        let (path, environment) = (path.to_owned(), environment.to_owned());
+        let (manifest, lock, skipped) = Default::default();
+        Self { program, path, environment, driver_cuda, manifest, lock, skipped }
+    }
+
+    fn manifest_in(&self, folder: &Path) -> PathBuf {
+        folder.join(self.path.file_name().unwrap_or_default())
+    }
+
+    /// The manifest may name any file of the project by a relative path, so the copy has a link to each.
+    fn write(&self, folder: &Path) -> Result<(), RepairError> {
+        let real = self.path.parent().unwrap_or(&self.path);
+        if !folder.exists() {
+            fs::create_dir_all(folder.join(".pixi")).at(folder)?;
+            for path in files::children(real).iter().filter(|path| **path != self.path && !path.ends_with(LOCK_FILE)) {
+                // pixi says which file it misses, if it misses one.
+                _ = refer_to(path, &folder.join(path.file_name().unwrap_or_default()));
+            }
+        }
+        let settings = files::read_text(&real.join(".pixi/config.toml"), MAX_JSON_BYTES).unwrap_or_default();
+        let mut settings: DocumentMut = settings.parse().unwrap_or_default();
+        settings["detached-environments"] = toml_edit::value(false);
+        fs::write(folder.join(".pixi/config.toml"), settings.to_string())
+            .and_then(|()| fs::write(self.manifest_in(folder), &self.manifest))
+            .and_then(|()| fs::write(folder.join(LOCK_FILE), &self.lock))
+            .at(folder)
+    }
+
+    fn line(&self, verb: &str, folder: &Path) -> Line {
+        let line = Line::new([&self.program, verb, "--manifest-path", &self.manifest_in(folder).to_string_lossy()]);
+        self.driver_cuda.iter().fold(line, |line, cuda| line.with("CONDA_OVERRIDE_CUDA", cuda.as_str()))
+    }
+
+    /// Brings `lock` up to date, and returns the environment's packages as `pixi list` describes them.
+    pub(super) fn lock_in(&mut self, folder: &Path, runner: Runner) -> Result<Vec<Record>, Unlocked> {
+        let mut printed = String::new();
+        let mut steps = || {
+            self.write(folder)?;
+            // pixi wraps its messages, and draws a tree beside them.
+            let mut collect = |line: Option<&str>| {
+                let words = line.into_iter().flat_map(str::split_whitespace).filter(|word| word.is_ascii());
+                printed.extend(words.flat_map(|word| [word, " "]));
+            };
+            runner.run_with(&self.line("lock", folder), |command| command, &mut collect)?;
+            self.lock = files::read_text(&folder.join(LOCK_FILE), MAX_JSON_BYTES).at(folder)?;
+            let list = self.line("list", folder).args(["--frozen", "--json", "--environment", &self.environment]);
+            let unread = |_| RepairError::failed(t!("conda-unread", program = "pixi"));
+            Ok(serde_json::from_slice(runner.run(&list)?.stdout_text().as_bytes()).map_err(unread)?)
+        };
+        steps().map_err(|failure| Unlocked { failure, printed })
+    }
+
+    pub fn install_line(&self, folder: &Path) -> Line {
+        let skipped = self.skipped.iter().flat_map(|name| ["--skip", name]);
+        self.line("install", folder).args(["--frozen", "--environment", &self.environment]).args(skipped)
+    }
+
+    /// Installs the copy. Its conda packages among `coming` are linked again, for the real prefix, and the others are
+    /// put below `wheels`.
+    pub fn stage(
+        &self,
+        coming: &[Record],
+        total_bytes: Option<u64>,
+        [folder, wheels]: [&Path; 2],
+        linker: &Linker,
+        runner: Runner,
+    ) -> Result<Vec<Linked>, RepairError> {
+        self.write(folder)?;
+        let (mut meter, mut filling) = (Meter::start(total_bytes, runner.watch), Filling::of(folder));
+        runner
+            .run_with(&self.install_line(folder), |it| it, &mut |_| meter.read(filling.written() / UNPACKED_TIMES))?;
+        let prefix = folder.join(".pixi").join("envs").join(&self.environment);
+        let site = linker.site.as_ref().map(|site| Listing::of_site(&prefix.join(site))).unwrap_or_default();
+
+        let (mut linked, mut is_whole) = (Vec::new(), true);
+        for package in coming {
+            let name = field(package, "name");
+            let absent = || RepairError::failed(t!("repair-not-delivered", package = name));
+            if field(package, "kind") == "conda" {
+                let record = prefix.join("conda-meta").join(format!("{}.json", stem(package)));
+                let record: Record = read_json(&record).map_err(|_| absent())?;
+                linked.extend(linker.link(field(&record, "extracted_package_dir").as_ref(), &record)?);
+            } else {
+                let listing = site.iter().find(|listing| listing.name == normalise(name)).ok_or_else(absent)?;
+                is_whole &= relocate(listing, &prefix, wheels, &linker.environment.path, linker.environment.windows)?;
+            }
+        }
+        for path in STATE_FILES.into_iter().filter(|_| is_whole) {
+            let Ok(text) = fs::read_to_string(prefix.join(path)) else { continue };
+            let [copy, real] = [&self.manifest_in(folder), &self.path].map(|it| serde_json::json!(it).to_string());
+            linked.push(linker.add(path, text.replace(&copy, &real).as_bytes())?);
+        }
+        Ok(linked)
+    }
+}
+
+#[cfg(unix)]
+fn refer_to(path: &Path, link: &Path) -> std::io::Result<()> {
+    std::os::unix::fs::symlink(path, link)
+}
+
+/// Without Windows' developer mode there are no symbolic links, and only files can be had.
+#[cfg(windows)]
+fn refer_to(path: &Path, link: &Path) -> std::io::Result<()> {
+    if path.is_dir() { std::os::windows::fs::symlink_dir(path, link) } else { fs::hard_link(path, link) }
+}
+
+/// Puts a wheel's files from the copy's `prefix` below `staged`, with its scripts made for the `real` one. A launcher
+/// for Windows cannot be changed so. The answer is then false, and the package is marked as another installer's, which
+/// has pixi install it again at its next run.
+fn relocate(listing: &Listing, prefix: &Path, staged: &Path, real: &str, windows: bool) -> Result<bool, RepairError> {
+    let (mut is_whole, old) = (true, prefix.to_string_lossy());
+    for path in listing.files.iter().map(|file| &file.path).filter(|path| path.is_file()) {
+        let Ok(below) = path.strip_prefix(prefix) else { continue };
+        let to = staged.join(below);
+        if windows && below.starts_with("Scripts") && below.extension().is_some_and(|it| it == "exe") {
+            is_whole = false;
+            continue;
+        }
+        let put = || {
+            fs::create_dir_all(to.parent().unwrap_or(staged))?;
+            crate::swap::remove(&to)?;
+            if !below.starts_with("bin") || !files::read_start(path, 2)?.starts_with(b"#!") {
+                return share(path, &to);
+            }
+            let script = with_prefix(&fs::read(path)?, old.as_bytes(), real.as_bytes(), false)?;
+            fs::write(&to, with_usable_shebang(script, real))?;
+            fs::set_permissions(&to, fs::metadata(path)?.permissions())
+        };
+        put().at(&to)?;
+    }
+    if let (false, Ok(below)) = (is_whole, listing.record.strip_prefix(prefix)) {
+        let installer = staged.join(below).join("INSTALLER");
+        crate::swap::remove(&installer).and_then(|()| fs::write(&installer, "cudamedic")).at(&installer)?;
+    }
+    Ok(is_whole)
+}
