@@ -31,8 +31,16 @@ function flatPage(part) {
   return Buffer.from(`<!DOCTYPE html>\n<html><body>\n${links.join('')}</body></html>\n`);
 }
 
+/** Below `/files` lie wheels at any path. A name that ends in `.html` is a page of those in its folder. */
+function plainFile(address) {
+  if (address.includes('..') || !existsSync(inside(path.dirname(address)))) return false;
+  if (address.endsWith('.html')) return flatPage(path.dirname(address));
+  return existsSync(inside(address)) && address.endsWith('.whl') && readFileSync(inside(address));
+}
+
 /** `/flat` mirrors `/whl` without a page for each package. */
 function content(address) {
+  if (address.startsWith('/files/')) return plainFile(address);
   const [, top, variant, file] = /^\/(whl|flat)\/(\w+)\/([^/]*)$/.exec(address) ?? [];
   if (top && !file) return existsSync(inside('whl', variant)) && flatPage(`whl/${variant}`);
   if (top === 'flat') return content(`/whl/${variant}/${file}`);
@@ -51,7 +59,7 @@ const server = createServer((request, response) => {
 
   const body = content(address);
   if (!body) return response.writeHead(404, { 'content-length': 0 }).end();
-  const type = address.endsWith('/') ? 'text/html' : 'application/octet-stream';
+  const type = /(\/|\.html)$/.test(address) ? 'text/html' : 'application/octet-stream';
   response.writeHead(200, { 'content-type': type, 'content-length': body.length });
   const isHit = fault && request.method === 'GET' && address.endsWith('.whl') && address.includes(wheels);
   if (!isHit) return response.end(body);

@@ -82,6 +82,17 @@ export class Index {
     return this;
   }
 
+  /**
+   * Publishes one package at a path below a maker's address, and returns the variables that name this mirror of it.
+   * Where `at` is a folder, the wheel keeps its own name.
+   */
+  publishFile(variable, at, item) {
+    const source = wheelOf(item);
+    const name = at.endsWith('.whl') ? at : path.join(at, path.basename(source));
+    write(path.join(this.folder, 'files', variable, name), fs.readFileSync(source));
+    return { [variable]: `${this.url}/files/${variable}` };
+  }
+
   /** torch 2.8.0 and torchvision for `cu126` and `cu128`, and their dependencies. Takes the options of `torchFamily`. */
   publishTorch(options) {
     this.publish(dependencies());

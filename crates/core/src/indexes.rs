@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::names::is_plain;
+use crate::names::{is_plain, normalise};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -14,13 +14,17 @@ pub enum IndexId {
     Vllm,
     Openmmlab,
     Pyg,
+    FlashAttn,
+    FlashAttnPrebuilt,
+    Nunchaku,
+    SageAttentionWindows,
 }
 
-/// The part of an index that has the builds for one CUDA.
+/// The part of an index that has the builds for one CUDA, or one file of a release on GitHub.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct IndexPart {
     pub id: IndexId,
-    /// Its path below the index's address: `cu124`.
+    /// Its path below the index's address: `cu124`, or `v1.0/NAME-1.0-TAGS.whl`.
     pub part: String,
 }
 
@@ -33,6 +37,10 @@ impl IndexId {
             Self::Vllm => "https://wheels.vllm.ai",
             Self::Openmmlab => "https://download.openmmlab.com/mmcv/dist",
             Self::Pyg => "https://data.pyg.org/whl",
+            Self::FlashAttn => "https://github.com/Dao-AILab/flash-attention/releases/download",
+            Self::FlashAttnPrebuilt => "https://github.com/mjun0812/flash-attention-prebuild-wheels/releases/download",
+            Self::Nunchaku => "https://github.com/nunchaku-ai/nunchaku/releases/download",
+            Self::SageAttentionWindows => "https://github.com/woct0rdho/SageAttention/releases/download",
         }
     }
 
@@ -45,6 +53,19 @@ impl IndexId {
             Self::Vllm => "CUDAMEDIC_VLLM_INDEX",
             Self::Openmmlab => "CUDAMEDIC_OPENMMLAB_INDEX",
             Self::Pyg => "CUDAMEDIC_PYG_INDEX",
+            Self::FlashAttn => "CUDAMEDIC_FLASH_ATTN_INDEX",
+            Self::FlashAttnPrebuilt => "CUDAMEDIC_FLASH_ATTN_PREBUILT_INDEX",
+            Self::Nunchaku => "CUDAMEDIC_NUNCHAKU_INDEX",
+            Self::SageAttentionWindows => "CUDAMEDIC_SAGEATTENTION_INDEX",
+        }
+    }
+
+    /// Who publishes it, where that is somebody other than the makers of its packages.
+    pub fn third_party(self) -> Option<&'static str> {
+        match self {
+            Self::FlashAttnPrebuilt => Some("mjun0812"),
+            Self::SageAttentionWindows => Some("woct0rdho"),
+            _ => None,
         }
     }
 
@@ -58,6 +79,17 @@ impl IndexPart {
     /// Whether the part stays below the index's address.
     pub fn is_valid(&self) -> bool {
         self.part.split('/').all(is_plain)
+    }
+
+    /// Whether it is one wheel, which an installer takes by its address alone.
+    pub fn is_file(&self) -> bool {
+        self.file().is_some()
+    }
+
+    /// The package and version in that wheel's name. Its own metadata may lack the build that the version has here.
+    pub fn file(&self) -> Option<(String, &str)> {
+        let mut fields = self.part.strip_suffix(".whl")?.rsplit('/').next()?.split('-');
+        Some((normalise(fields.next()?), fields.next()?))
     }
 
     pub fn address(&self) -> String {

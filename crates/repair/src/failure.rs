@@ -73,6 +73,8 @@ pub(crate) struct Failure {
     pub host: Option<String>,
     /// pip saw no wheel of a package, for whatever reason.
     pub found_nothing: bool,
+    /// A server has answered that it has no such file.
+    pub is_gone: bool,
     pub error: RepairError,
 }
 
@@ -103,7 +105,8 @@ impl Failure {
             Trouble::NotOnIndex => RepairError::failed(t!("repair-not-on-index", program, reason)),
             Trouble::Conflict | Trouble::Other => RepairError::failed(t!("repair-installer-failed", program, reason)),
         };
-        Self { trouble, host, found_nothing, error }
+        let is_gone = ["404 Not Found", "404 Client Error", "HTTP error 404"].iter().any(|sign| text.contains(sign));
+        Self { trouble, host, found_nothing, is_gone, error }
     }
 
     /// Whether another way of asking might succeed. It would not after a cancellation or on a full disk.
@@ -114,7 +117,7 @@ impl Failure {
 
 impl From<RepairError> for Failure {
     fn from(error: RepairError) -> Self {
-        Self { trouble: Trouble::Other, host: None, found_nothing: false, error }
+        Self { trouble: Trouble::Other, host: None, found_nothing: false, is_gone: false, error }
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 pub(crate) use cudamedic_fatbin::Obstacle;
 use cudamedic_fatbin::{Arch, Device, Fit, TargetKind, Verdict};
 
-use super::{Scope, role};
+use super::{Alternatives, Scope, role};
 use crate::finding::Severity;
 use crate::kb::{self, Role};
 use crate::snapshot::{Library, Package, file_name};
@@ -21,14 +21,10 @@ pub(crate) struct Assessment<'a> {
     pub severity: Severity,
 }
 
-/// The libraries that a package would load. Of bitsandbytes' one for each CUDA version, that is the one for torch's.
+/// The libraries that a package would load. Of one for each CUDA version, that is the one that it chooses.
 pub(crate) fn loaded_libraries<'a>(scope: &Scope<'a>, package: &'a Package) -> Vec<&'a Library> {
-    let all = package.libraries().iter();
-    let loads_one = kb::known_package(&package.name).is_some_and(|known| known.loads_one);
-    let cuda = scope.torch().and_then(Package::cuda).filter(|_| loads_one);
-    let mark = cuda.map(|cuda| format!("_cuda{}{}.", cuda.major(), cuda.minor()));
-    let chosen = mark.and_then(|mark| all.clone().find(|library| file_name(&library.path).contains(&mark)));
-    chosen.map_or_else(|| all.collect(), |library| vec![library])
+    let chosen = Alternatives::of(package).and_then(|alternatives| alternatives.chosen(scope));
+    chosen.map_or_else(|| package.libraries().iter().collect(), |library| vec![library])
 }
 
 impl<'a> Assessment<'a> {

@@ -1,5 +1,6 @@
 //! Runs the rules over a snapshot, and ranks what they find.
 
+mod alternatives;
 mod assessment;
 mod build;
 mod ids;
@@ -7,6 +8,7 @@ mod machine;
 mod ruled_out;
 mod scope;
 
+pub(crate) use alternatives::Alternatives;
 pub(crate) use assessment::{Assessment, Obstacle, loaded_libraries, verdict};
 pub(crate) use build::describe;
 pub(crate) use ids::identify_fixes;

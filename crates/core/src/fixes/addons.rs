@@ -1,171 +1,141 @@
-//! What becomes of the packages that hang on torch when torch changes.
+//! The cures for an add-on of torch: its build for this torch, else the torch that it has a build for, else compiling.
 
-use cudamedic_fatbin::Verdict;
-use pep440_rs::VersionSpecifiers;
+mod builds;
+mod change;
+mod claims;
+mod fates;
 
-use super::installer::Installer;
-use super::torch::is_family;
-use super::torch_choice::platform;
-use super::wheels::{Wheels, is_from_index, wheel};
-use super::work::Work;
-use crate::Version;
+use super::rebuild::rebuild;
+use super::wheels::requirement;
+use super::{other_build, packages, torch};
 use crate::diagnose::{Scope, role};
 use crate::finding::Fix;
-use crate::kb::{self, AddonBuild, Role};
+use crate::kb::{self, Role};
 use crate::snapshot::Package;
-use crate::text::t;
+use crate::text::{list, t};
+pub(super) use builds::{Beside, is_own_work};
+pub(super) use change::Change;
+pub(crate) use claims::Claim;
+pub(super) use fates::Addons;
 
-/// The packages that a change of torch may concern. Its companions, NVIDIA's wheels and Linux's Triton follow it anyway.
-pub(super) struct Addons<'s, 'a> {
-    scope: &'s Scope<'a>,
-    packages: Vec<&'a Package>,
-}
+/// The add-ons that can be compiled without a checkout, and their source where PyPI does not have it.
+const SOURCES: [(&str, Option<&str>); 10] = [
+    ("flash-attn", None),
+    ("mmcv", None),
+    ("torch-cluster", None),
+    ("torch-scatter", None),
+    ("torch-sparse", None),
+    ("torch-spline-conv", None),
+    ("xformers", None),
+    ("nunchaku", Some("git+https://github.com/nunchaku-ai/nunchaku")),
+    ("pyg-lib", Some("git+https://github.com/pyg-team/pyg-lib")),
+    ("sageattention", Some("git+https://github.com/thu-ml/SageAttention")),
+];
 
-#[derive(Default)]
-pub(super) struct Fates<'a> {
-    /// The builds that take the place of installed add-ons.
-    pub moved: Vec<&'static AddonBuild>,
-    pub lost: Vec<&'a Package>,
-}
-
-impl<'s, 'a> Addons<'s, 'a> {
-    pub fn new(scope: &'s Scope<'a>) -> Self {
-        let follows = |package: &Package| is_family(package) || role(package) == Role::Nvidia;
-        Self { scope, packages: scope.all_packages().filter(|package| !follows(package)).collect() }
+/// The ways to a build of an add-on that works, the smallest change first. There is always one.
+pub(crate) fn fixes(scope: &Scope, package: &Package) -> Vec<Fix> {
+    if let Some(fix) = torch::match_companion(scope, package) {
+        return vec![fix];
     }
-
-    pub fn fates(&self, torch: &Version, variant: &str, cuda: &Version) -> Fates<'a> {
-        let mut fates = Fates::default();
-        for &package in self.packages.iter().filter(|package| !survives(self.scope, package, torch, cuda)) {
-            match build_for(self.scope, package, torch, variant) {
-                Some(build) => fates.moved.push(build),
-                None => fates.lost.push(package),
-            }
-        }
-        fates
+    if builds::lacks_gpu(scope, package) {
+        let summary = t!("fix-remove-unsupported", package = package.name, gpu = scope.machine.gpu_label());
+        return vec![packages::remove(scope, package).named(summary)];
     }
-}
-
-/// Whether the installed build of a package is as good beside PyTorch's wheel of `torch` for `cuda` as it is now.
-fn survives(scope: &Scope, package: &Package, torch: &Version, cuda: &Version) -> bool {
-    let old = scope.torch();
-    let old_release = old.and_then(Package::release);
-    let same_series = old_release.as_ref().is_none_or(|old| old.release() == torch.release());
-    let same_runtime = |other: &Version| kb::least_cuda_for_build(other) == kb::least_cuda_for_build(cuda);
-
-    let by_name = torch_in_build_name(package);
-    let stated = package.requirement("torch").map(|requirement| requirement.versions.as_str());
-    let refuses = |versions: &str| allows(versions, torch.as_str()) == Some(false);
-    if old_release.as_ref() != Some(torch) && by_name.as_deref().into_iter().chain(stated).any(refuses) {
-        return false;
+    if builds::is_own_work(package) {
+        return [rebuild(scope, package)].into_iter().chain(torch::switch_for_addon(scope, package)).collect();
     }
-    if package.name == "triton-windows" {
-        return same_series;
+    let published = published(scope, package).map(|change| change.fix(scope));
+    let is_listed = kb::builds_of_addon(&package.name).next().is_some() && Beside::installed(scope).is_some();
+    let by_installer = by_installer(scope, package, is_listed).filter(|_| published.is_none());
+    let other_torch = torch::switch_for_addon(scope, package);
+    // The tables know that nothing was published for this torch, unless it is newer than they are.
+    let knows_torch = scope.torch().and_then(Package::release).is_some_and(|it| kb::torch_release(&it).is_some());
+    let (first, second) =
+        if is_listed && knows_torch { (other_torch, by_installer) } else { (by_installer, other_torch) };
+
+    let mut fixes: Vec<Fix> = [published, first, second].into_iter().flatten().collect();
+    if fixes.is_empty() || source(package).is_some() {
+        fixes.push(rebuild(scope, package));
     }
-    // On Windows, ONNX Runtime and others live off the CUDA libraries in torch's folder.
-    if borrows(package, |name| kb::cuda_major_of_library(name).is_some_and(|major| major != cuda.major())) {
-        return false;
-    }
-    if !is_compiled_against_torch(package) {
-        return true;
-    }
-    // `torch>=2.1` is what a source package says of the torch that it compiles with, not a promise of its binary.
-    let is_for_it = by_name.is_some() || stated.is_some_and(|it| it.starts_with("==")) || is_listed(package, torch);
-    let leaves_conda = package.conda.is_some() && old.is_some_and(|old| old.conda.is_some());
-    (same_series || is_for_it)
-        && package.cuda().or(old.and_then(Package::cuda)).is_none_or(same_runtime)
-        && !leaves_conda
+    fixes
 }
 
-fn is_compiled_against_torch(package: &Package) -> bool {
-    let known = kb::known_package(&package.name);
-    let uses_torch = known.is_some() || package.requirement("torch").is_some() || borrows(package, |_| true);
-    role(package) == Role::Addon
-        && uses_torch
-        && !package.libraries().is_empty()
-        && !known.is_some_and(|known| known.loads_one || known.optional)
+/// Whether the table lists it, or it names its torch, so that [`fixes`] knows better than a default.
+pub(crate) fn is_known(scope: &Scope, package: &Package) -> bool {
+    let is_listed = kb::builds_of_addon(&package.name).next().is_some();
+    role(package) == Role::Addon && (is_listed || refusing_claim(scope, package).is_some())
 }
 
-/// Whether it loads such a library out of torch's own files.
-fn borrows(package: &Package, is_such: impl Fn(&str) -> bool) -> bool {
-    let mut needs = package.libraries().iter().flat_map(|library| &library.needs);
-    needs.any(|need| {
-        need.taken.as_ref().is_some_and(|copy| copy.owner.as_deref() == Some("torch")) && is_such(&need.name)
-    })
-}
-
-/// Whether the table has the installed version for this torch.
-pub(crate) fn is_listed(package: &Package, torch: &Version) -> bool {
-    builds_for(&package.name, torch).any(|build| package.version.as_ref() == Some(&build.version))
-}
-
-/// Ready-made add-ons name their torch in their build: `+cu12torch2.4cxx11abiFALSE`, `+cu128torch2.9.0andhigher`.
-pub(crate) fn torch_in_build_name(package: &Package) -> Option<String> {
-    let (_, rest) = package.variant()?.split_once("torch")?;
-    let series = Version::leading(rest).filter(|version| version.precision() > 1)?.release();
-    Some(if rest.contains("andhigher") { format!(">={series}") } else { format!("=={series}.*") })
-}
-
-/// Whether PEP 440 specifiers allow a version, whatever build they name after a `+`; `None` if they cannot be read.
-pub(crate) fn allows(versions: &str, version: &str) -> Option<bool> {
-    let public: Vec<_> = versions.split(',').map(|clause| clause.split('+').next().unwrap_or(clause)).collect();
-    let specifiers: VersionSpecifiers = public.join(",").parse().ok()?;
-    Some(version.parse().is_ok_and(|version| specifiers.contains(&version)))
-}
-
-fn builds_for(name: &str, torch: &Version) -> impl Iterator<Item = &'static AddonBuild> {
-    let is_it =
-        move |build: &&AddonBuild| build.package == name && (&build.torch_from..=&build.torch_to).contains(&torch);
-    kb::addon_builds().iter().filter(is_it)
-}
-
-/// The published build of an add-on for that torch, if it exists for this system and Python and runs on the GPU.
-fn build_for(scope: &Scope, package: &Package, torch: &Version, variant: &str) -> Option<&'static AddonBuild> {
-    let (platform, cuda) = (platform(scope), Version::from_cuda_variant(variant)?);
-    let python = scope.environment.python_version.as_ref().map(Version::release);
-    let is_published = |build: &AddonBuild| {
-        build.variants.is_empty() || build.variants.get(&platform).is_some_and(|all| all.iter().any(|it| it == variant))
-    };
-    let runs = |list: &String| {
-        let code = kb::code_of_list(list, &cuda);
-        scope.machine.strongest().is_none_or(|card| card.device.fit(&code).verdict(false) != Verdict::Fails)
-    };
-    builds_for(&package.name, torch).filter(|_| !package.is_from_source()).find(|build| {
-        is_published(build)
-            && build.python_max.as_ref().zip(python.as_ref()).is_none_or(|(last, python)| python <= last)
-            && build.architectures.as_ref().is_none_or(runs)
-    })
-}
-
-pub(super) fn installing(scope: &Scope, build: &AddonBuild, variant: &str) -> Work {
-    let installer = Installer::new(scope);
-    let by_conda = scope.environment.package(&build.package).filter(|package| package.conda.is_some());
-    let wheels = Wheels {
-        packages: vec![wheel(&build.package, Some(&build.version))],
-        torch_variant: (!build.variants.is_empty()).then(|| variant.into()),
-        afresh: true,
-    };
-    installer.remove(by_conda.as_slice()).and(installer.install(t!("step-install", packages = build.package), &wheels))
+/// The first of its fixes, for such an add-on.
+pub(super) fn match_torch(scope: &Scope, package: &Package) -> Option<Fix> {
+    is_known(scope, package).then(|| fixes(scope, package).into_iter().next())?
 }
 
 /// The published build of an add-on that goes with the installed torch, unless that is the one installed.
-pub(super) fn match_torch(scope: &Scope, package: &Package) -> Option<Fix> {
-    let torch = scope.torch().filter(|torch| torch.conda.is_none() && is_from_index(scope, torch))?;
-    let variant = torch.variant()?;
-    let build = build_for(scope, package, &torch.release()?, variant)?;
-    let is_for_other_cuda = package.cuda().zip(torch.cuda()).is_some_and(|(own, torch_s)| own != torch_s);
-    package.version.as_ref().filter(|version| **version != build.version || is_for_other_cuda)?;
-    let installer = Installer::new(scope);
-    let summary = t!("fix-match-companion", package = package.name, version = build.version, torch = torch.label());
-    let fix = installer.fix(summary, installing(scope, build, variant));
-    Some(fix.installs(&package.name, Some(&build.version)).cautions(installer.lock_caution()))
+fn published(scope: &Scope, package: &Package) -> Option<Change> {
+    Change::to_build(scope, package, &Beside::installed(scope)?)
+}
+
+pub(crate) fn has_build_for_torch(scope: &Scope, package: &Package) -> bool {
+    published(scope, package).is_some()
+}
+
+/// The fix that installs the published build of a package, whether or not a package of that name is installed.
+pub(crate) fn install(scope: &Scope, name: &str) -> Option<Fix> {
+    let absent = Package { name: name.into(), ..Package::default() };
+    Some(published(scope, &absent)?.fix(scope))
+}
+
+/// Another release, as the installer chooses it. No release on the user's index is of use where each is compiled anew.
+fn by_installer(scope: &Scope, package: &Package, is_listed: bool) -> Option<Fix> {
+    if kb::builds_of_addon(&package.name).any(kb::AddonBuild::is_built_for_each_torch) {
+        return None;
+    }
+    match Change::to_release_for_torch(scope, package) {
+        Some(change) => Some(change.fix(scope)),
+        None if is_listed => None,
+        None => Some(other_build::fix(scope, package)),
+    }
+}
+
+/// What a package says of its torch, where that is not the installed one.
+fn refusing_claim(scope: &Scope, package: &Package) -> Option<Claim> {
+    let torch = scope.torch()?.release()?;
+    Claim::of(scope, package).filter(|claim| claim.refuses(&torch))
+}
+
+/// One repair for all the add-ons that a change of torch has left behind; `None` unless it cures `culprit` and another.
+/// Only builds that are sure to exist and need nobody's consent are taken along.
+pub(crate) fn match_all(scope: &Scope, culprit: &Package, broken: &[&Package]) -> Option<Fix> {
+    let change_of = |package: &Package| {
+        let sure = torch::companion_change(scope, package).or_else(|| published(scope, package));
+        sure.filter(|change| package.name == culprit.name || change.loss.is_none())
+    };
+    let mut changes: Vec<Change> = broken.iter().filter_map(|package| change_of(package)).collect();
+    if changes.len() < 2 || changes.iter().all(|change| change.install.name != culprit.name) {
+        return None;
+    }
+    let summary =
+        t!("fix-match-all", packages = list(changes.iter().map(|it| &it.install.name)), torch = scope.torch()?.label());
+    Change::leave_pinned_to_installer(&mut changes);
+    Some(Change::fix_of_all(scope, summary, changes))
+}
+
+/// What pip compiles an add-on from, where the user has no checkout of it.
+pub(super) fn source(package: &Package) -> Option<String> {
+    let (name, address) = SOURCES.iter().find(|(name, _)| *name == package.name && !builds::is_own_work(package))?;
+    // mmcv's users, such as mmdet, accept only some of its releases.
+    let same_release = package.version.as_deref().and_then(|version| version.split('+').next());
+    let pinned = || requirement(name, same_release.filter(|_| *name == "mmcv"));
+    address.map(String::from).or_else(pinned)
 }
 
 /// The part of PyTorch's index that an installed add-on came from, where PyPI serves another build as that version.
 pub(super) fn variant_off_pypi(scope: &Scope, package: &Package) -> Option<String> {
-    let is_it = |build: &&AddonBuild| build.package == package.name && package.version.as_ref() == Some(&build.version);
-    let build = kb::addon_builds().iter().find(is_it)?;
-    let variant = package.cuda().map(|cuda| format!("cu{}{}", cuda.major(), cuda.minor()))?;
-    let on_pypi = !scope.environment.windows && kb::torch_release(&build.torch_from)?.pypi_variant == variant;
-    (!on_pypi && build.variants.get(&platform(scope))?.contains(&variant)).then_some(variant)
+    let version = package.version.as_deref()?;
+    let row = kb::builds_of_addon(&package.name).find(|row| row.pypi.is_some() && row.has(version))?;
+    let cuda = package.cuda().filter(|cuda| cuda.precision() > 1)?;
+    let variant = format!("cu{}{}", cuda.major(), cuda.minor());
+    let on_pypi = !scope.environment.windows && row.pypi.as_ref() == Some(&variant);
+    (!on_pypi && row.variants.get(&super::torch_choice::platform(scope))?.contains(&variant)).then_some(variant)
 }

@@ -1,8 +1,8 @@
 //! Compiles an extension again, for the GPUs that are here.
 
 use super::installer::Installer;
-use super::toolkit;
 use super::work::Work;
+use super::{addons, toolkit};
 use crate::Version;
 use crate::diagnose::Scope;
 use crate::finding::{Fix, Step};
@@ -24,7 +24,12 @@ pub(crate) fn rebuild(scope: &Scope, package: &Package) -> Fix {
     // An extension of torch must be compiled against the torch that is installed, not against a fresh one.
     line = line.args(scope.torch().map(|_| "--no-build-isolation"));
     let checkout = package.gpu.as_ref().and_then(|gpu| gpu.checkout.as_deref());
-    line = line.args(checkout.map(|_| "--editable")).args([checkout.unwrap_or(".")]);
+    let source = addons::source(package);
+    line = match &source {
+        // Each compiler that flash-attn starts takes gigabytes of memory, and it would start one for each core.
+        Some(source) => line.with("MAX_JOBS", "4").args([format!("--no-binary={}", package.name), source.clone()]),
+        None => line.args(checkout.map(|_| "--editable")).args([checkout.unwrap_or(".")]),
+    };
 
     let installed = machine.snapshot.toolkits.iter().filter(|it| suits(scope, it)).max_by_key(|it| it.in_use);
     if let Some(other) = installed.filter(|toolkit| !toolkit.in_use) {
@@ -48,7 +53,13 @@ pub(crate) fn rebuild(scope: &Scope, package: &Package) -> Fix {
         }
         _ => {}
     }
-    steps.push(Step::new(t!("step-open-source", package = package.name)));
+    steps.push(match source {
+        Some(_) => {
+            let tools = installer.pip("install").args(["setuptools", "wheel", "ninja", "packaging", "psutil"]);
+            Step::new(t!("step-build-tools")).run(&machine.snapshot.os, &tools)
+        }
+        None => Step::new(t!("step-open-source", package = package.name)),
+    });
     steps.push(Step::new(t!("step-rebuild", package = package.name)).run(&machine.snapshot.os, &line));
     installer.fix(t!("fix-rebuild", package = package.name, gpu = machine.gpu_label()), Work::by_hand(steps))
 }

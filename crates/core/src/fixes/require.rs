@@ -4,6 +4,7 @@ use super::Line;
 use super::installer::Installer;
 use super::wheels::requirement;
 use super::work::Work;
+use crate::Version;
 use crate::diagnose::{Scope, role};
 use crate::finding::{Command, Fix, Shell, Step};
 use crate::indexes::{IndexId, IndexPart};
@@ -34,10 +35,15 @@ impl Cure<'_> {
     }
 
     pub(super) fn work(&self, scope: &Scope) -> Work {
-        Installer::new(scope).remove(&self.remove).and(self.installing(scope)).and(self.preloading(scope))
+        self.work_beside(scope, None)
     }
 
-    fn installing(&self, scope: &Scope) -> Work {
+    /// `new_torch` is the release of torch that the same fix installs first.
+    pub(super) fn work_beside(&self, scope: &Scope, new_torch: Option<&Version>) -> Work {
+        Installer::new(scope).remove(&self.remove).and(self.installing(scope, new_torch)).and(self.preloading(scope))
+    }
+
+    fn installing(&self, scope: &Scope, new_torch: Option<&Version>) -> Work {
         if self.wanted.is_empty() {
             return Work::default();
         }
@@ -46,15 +52,21 @@ impl Cure<'_> {
             return Work::by_hand([Step::new(title)]);
         }
         let installer = Installer::new(scope);
-        let line = installer.pip("install").args(self.wanted.iter().map(Wanted::to_string));
-        let line = line.args(self.staying_frameworks(scope)).args(self.index_flags(scope, installer.uses_uv()));
+        let line = installer.pip("install").args(self.wanted.iter().map(|wanted| self.word(wanted)));
+        let line = line.args(self.staying_frameworks(scope, new_torch));
+        let line = line.args(self.index_flags(scope, installer.uses_uv()));
         let action = Action::Require { requirements: self.wanted.clone(), index: self.index.clone() };
         let is_possible = installer.may_replace(self.wanted.iter().map(|wanted| &*wanted.name));
         Work::new([Step::new(title).run(&scope.machine.snapshot.os, &line)], is_possible.then_some(action))
     }
 
+    fn word(&self, wanted: &Wanted) -> String {
+        let file = self.index.as_ref().filter(|index| index.file().is_some_and(|(name, _)| name == wanted.name));
+        file.map_or_else(|| wanted.to_string(), IndexPart::address)
+    }
+
     /// Named with their versions, so that the installer chooses what goes with them.
-    fn staying_frameworks(&self, scope: &Scope) -> Vec<String> {
+    fn staying_frameworks(&self, scope: &Scope, new_torch: Option<&Version>) -> Vec<String> {
         let is_concerned = |package: &Package| {
             self.wanted.iter().any(|wanted| package.name.starts_with(&wanted.name))
                 || self.remove.iter().any(|removed| removed.name == package.name)
@@ -62,13 +74,16 @@ impl Cure<'_> {
         let frameworks = scope.all_packages().filter(|package| role(package) == Role::Framework);
         let staying = frameworks.filter(|package| !is_concerned(package) && package.conda.is_none());
         // PyPI's torch 2.8.0 is shown as 2.8.0+cu128, and `==2.8.0` matches either.
-        let pin = |package: &Package| requirement(&package.name, Some(package.version.as_deref()?.split('+').next()?));
+        let pin = |package: &Package| match new_torch {
+            Some(torch) if package.name == "torch" => requirement("torch", Some(torch.as_str())),
+            _ => requirement(&package.name, Some(package.version.as_deref()?.split('+').next()?)),
+        };
         staying.filter_map(pin).collect()
     }
 
     /// PyPI may have a newer source package of the same name, which would compile a build for the CPU.
     fn index_flags(&self, scope: &Scope, uses_uv: bool) -> Vec<String> {
-        let Some(index) = &self.index else { return Vec::new() };
+        let Some(index) = self.index.as_ref().filter(|index| !index.is_file()) else { return Vec::new() };
         let address = match index.id {
             IndexId::Pytorch => scope.machine.snapshot.torch_index.part(&index.part),
             _ => index.address(),

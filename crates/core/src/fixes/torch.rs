@@ -1,6 +1,6 @@
 //! Moves torch and its companions, together, to a build that runs here.
 
-use super::addons::{self, Addons};
+use super::addons::{Addons, Beside, Change};
 use super::installer::Installer;
 use super::torch_choice::{Allowing, Choice, choose, choose_among, platform};
 use super::wheels::{Wheels, is_from_index, wheel};
@@ -66,24 +66,71 @@ pub(crate) fn alternatives(scope: &Scope) -> Vec<Fix> {
     [nearest, with_driver, other].into_iter().flatten().map(|it| after_driver(scope, it, install(scope, it))).collect()
 }
 
+/// The nearest torch that an add-on is made for, else the nearest that its makers publish it for.
+pub(super) fn switch_for_addon(scope: &Scope, package: &Package) -> Option<Fix> {
+    Beside::installed(scope)?;
+    let addons = Addons::new(scope);
+    let made_for = |choice: &Choice| addons.is_made_for(package, &choice.beside(scope));
+    let published_for = |choice: &Choice| addons.is_published_for(package, &choice.beside(scope));
+    let choice = choose_among(scope, Allowing::default(), made_for)
+        .or_else(|| choose_among(scope, Allowing::default(), published_for))?;
+    let fix = install(scope, choice);
+    let summary = t!("fix-torch-for-addon", version = choice.version(), package = package.name);
+    Some(if fix.torch_release().is_some() && fix.new_python.is_none() { fix.named(summary) } else { fix })
+}
+
 /// The build of torchvision or torchaudio that goes with the installed torch, or another torch where it has none.
 pub(crate) fn match_companion(scope: &Scope, companion: &Package) -> Option<Fix> {
-    let torch = scope.torch().filter(|torch| torch.conda.is_none() && is_from_index(scope, torch))?;
-    let variant = torch.variant().filter(|variant| Version::from_cuda_variant(variant).is_some())?;
-    let release = kb::torch_release(&torch.release()?)?;
-    let python = scope.environment.python_version.as_ref();
-    if Choice::find(scope, &release.torch, variant).is_some_and(|choice| !choice.is_published_for(python, true)) {
+    let (release, variant) = installed_build(scope).filter(|_| is_family(companion))?;
+    if lacks_companions(scope, release, variant) {
         return Some(switch_by_any_means(scope));
     }
+    let (version, wheels) = companion_wheel(scope, companion)?;
+    let lasting = lasting::steps(scope, &wheels);
+    Some(Change::exact(&companion.name, &version, wheels).fix(scope).then(lasting))
+}
+
+/// The same as a part of a larger fix; `None` where torch would have to change.
+pub(super) fn companion_change(scope: &Scope, companion: &Package) -> Option<Change> {
+    let (version, wheels) = companion_wheel(scope, companion)?;
+    Some(Change::exact(&companion.name, &version, wheels))
+}
+
+fn installed_build<'a>(scope: &Scope<'a>) -> Option<(&'static TorchRelease, &'a str)> {
+    let torch = scope.torch().filter(|torch| torch.conda.is_none() && is_from_index(scope, torch))?;
+    let variant = torch.variant().filter(|variant| Version::from_cuda_variant(variant).is_some())?;
+    Some((kb::torch_release(&torch.release()?)?, variant))
+}
+
+fn lacks_companions(scope: &Scope, release: &TorchRelease, variant: &str) -> bool {
+    let python = scope.environment.python_version.as_ref();
+    Choice::find(scope, &release.torch, variant).is_some_and(|choice| !choice.is_published_for(python, true))
+}
+
+fn companion_wheel(scope: &Scope, companion: &Package) -> Option<(String, Wheels)> {
+    let (release, variant) = installed_build(scope).filter(|(it, variant)| !lacks_companions(scope, it, variant))?;
     let version = pinned_version(scope, release, &companion.name, variant)?;
-    let installer = Installer::new(scope);
     let packages = vec![wheel(&companion.name, Some(&version))];
     let wheels = Wheels { packages, torch_variant: Some(variant.into()), afresh: true };
-    let removal = installer.remove(companion.conda.is_some().then_some(companion).as_slice());
-    let work = removal.and(installer.install(t!("step-install", packages = companion.name), &wheels));
-    let summary = t!("fix-match-companion", package = companion.name, version, torch = torch.label());
-    let fix = installer.fix(summary, work).then(lasting::steps(scope, &wheels));
-    Some(fix.installs(&companion.name, Some(&version)))
+    Some((version, if stays_on_pypi(scope, release, variant) { as_on_pypi(&wheels) } else { wheels }))
+}
+
+/// PyPI allows no build in a version, so its torch sits in `torch-2.8.0.dist-info` although it is 2.8.0+cu128.
+pub(super) fn is_from_pypi(torch: &Package) -> bool {
+    let (Some(gpu), Some(version)) = (&torch.gpu, &torch.version) else { return false };
+    let names_no_build =
+        gpu.files.manifest.as_ref().is_some_and(|path| !path.contains(&format!("-{version}.dist-info")));
+    names_no_build && gpu.cuda.is_some() && torch.conda.is_none() && !gpu.from_file && !gpu.from_source
+}
+
+/// Whether the user's own index has that build. For one who has torch from there, PyTorch's may be out of reach.
+pub(super) fn stays_on_pypi(scope: &Scope, release: &TorchRelease, variant: &str) -> bool {
+    scope.torch().is_some_and(is_from_pypi) && release.pypi_variant == variant && platform(scope) == "linux-x86_64"
+}
+
+fn as_on_pypi(wheels: &Wheels) -> Wheels {
+    let plain = |it: &Install| wheel(&it.name, it.version.as_deref().and_then(|version| version.split('+').next()));
+    Wheels { packages: wheels.packages.iter().map(plain).collect(), torch_variant: None, afresh: wheels.afresh }
 }
 
 /// Up to torch 2.9, the companions for ARM have one version for all their builds, and only their index tells them apart.
@@ -129,7 +176,7 @@ fn wheels(scope: &Scope, choice: &Choice) -> Wheels {
     Wheels { packages: packages.collect(), torch_variant: Some(variant.clone()), afresh: false }
 }
 
-fn install(scope: &Scope, choice: &Choice) -> Fix {
+pub(super) fn install(scope: &Scope, choice: &Choice) -> Fix {
     let (installer, wheels) = (Installer::new(scope), wheels(scope, choice));
     let (version, variant, cuda) = (&choice.release.torch, &choice.build.variant, &choice.cuda);
     if installer.bars_pip() {
@@ -143,28 +190,28 @@ fn install(scope: &Scope, choice: &Choice) -> Fix {
         .filter(|package| package.conda.is_some())
         .flat_map(|package| installer.with_conda_parts(package))
         .collect();
-    let fates = Addons::new(scope).fates(version, variant, cuda);
+    let fates = Addons::new(scope).fates(&choice.beside(scope));
+    let builds = wheels.packages.clone();
+    let wheels = if stays_on_pypi(scope, choice.release, variant) { as_on_pypi(&wheels) } else { wheels };
     let work = installer.remove(&by_conda).and(installing(scope, choice, &wheels));
-    let work = fates.moved.iter().fold(work, |work, build| work.and(addons::installing(scope, build, variant)));
+    let work = fates.moved.iter().fold(work, |work, change| work.and(change.work(scope, Some(version))));
     let summary = match scope.torch().and_then(Package::release).as_ref() == Some(version) {
         true => t!("fix-switch-build", version, cuda),
         false => t!("fix-switch-version", version, cuda),
     };
 
-    let moved = |on_torch_s_index: bool| {
-        let builds = fates.moved.iter().filter(move |build| build.variants.is_empty() != on_torch_s_index);
-        builds.map(|build| wheel(&build.package, Some(&build.version)))
-    };
-    let wheels = Wheels { packages: wheels.packages.into_iter().chain(moved(true)).collect(), ..wheels };
-    let mut fix = installer.fix(summary, work).then(lasting::steps(scope, &wheels));
-    fix.install = wheels.packages.into_iter().chain(moved(false)).collect();
+    let on_same_index = fates.moved.iter().filter(|change| change.torch_variant() == Some(variant));
+    let packages = wheels.packages.into_iter().chain(on_same_index.map(|change| change.install.clone())).collect();
+    let fix = installer.fix(summary, work).then(lasting::steps(scope, &Wheels { packages, ..wheels }));
+    let mut fix = fates.moved.into_iter().fold(Fix { install: builds, ..fix }, Change::add_to);
     let own_builds = fix.install.iter().filter_map(|new| scope.environment.package(&new.name));
-    let own_builds = own_builds.filter(|old| old.is_from_source());
+    let own_builds = own_builds.filter(|old| super::addons::is_own_work(old));
     fix.losses.extend(own_builds.map(|old| t!("loss-own-build", package = old.label()).value));
     let left_out = scope.machine.cards.iter().skip(1).filter(|card| !choice.runs_on(&card.device, false));
     fix.losses.extend(left_out.map(|card| t!("caution-gpu-left-out", gpu = card.gpu.label()).value));
     let fix = fates.lost.iter().fold(fix, |fix, lost| fix.loses(&lost.name, t!("loss-addon", package = lost.label())));
-    fix.cautions((!by_conda.is_empty()).then(|| t!("caution-conda-to-pip")))
+    let still_broken = fates.still_broken.iter().map(|package| t!("caution-addon-left", package = package.label()));
+    fix.cautions(still_broken).cautions((!by_conda.is_empty()).then(|| t!("caution-conda-to-pip")))
 }
 
 /// A companion whose version names no build is installed afresh, or an installed one of another build would stay.

@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 
 use cudamedic_fatbin::{Device, GpuCode, Verdict};
 
-use super::addons::Addons;
+use super::addons::{Addons, Beside};
+use super::torch::stays_on_pypi;
 use crate::Version;
-use crate::diagnose::Scope;
-use crate::kb::{self, Evidence, TorchBuild, TorchRelease};
-use crate::snapshot::Package;
+use crate::diagnose::{Scope, role};
+use crate::kb::{self, Evidence, Role, TorchBuild, TorchRelease};
+use crate::snapshot::{Accelerator, Package};
 
 /// One published wheel of torch.
 pub(crate) struct Choice {
@@ -58,6 +59,12 @@ impl Choice {
         CHOICES
             .iter()
             .find(|it| it.build.variant == variant && it.build.platform == platform && it.release.torch == *torch)
+    }
+
+    /// As its add-ons see it.
+    pub(super) fn beside(&self, scope: &Scope) -> Beside {
+        let is_from_pypi = stays_on_pypi(scope, self.release, &self.build.variant);
+        Beside { torch: self.release.torch.clone(), cuda: self.cuda.clone(), is_from_pypi }
     }
 
     /// `2.8.0+cu128`.
@@ -131,7 +138,12 @@ pub(super) fn choose_among(
     let with_companions = with_torchvision || scope.environment.package("torchaudio").is_some();
 
     let left_out = |choice: &Choice| machine.cards.iter().skip(1).filter(|card| !runs_on(choice, &card.device)).count();
-    let nearness = |choice: &Choice| (left_out(choice), choice.distance(kept.as_ref()));
+    let addons = Addons::new(scope);
+    let harm = |choice: &Choice| addons.fates(&choice.beside(scope)).harm();
+    // A build without CUDA has most often come by an upgrade that nobody meant, and the add-ons show what it replaced.
+    let is_accident = installed.is_some_and(|torch| torch.accelerator() == Accelerator::Cpu);
+    let nearness =
+        |choice: &Choice| (left_out(choice), is_accident.then(|| harm(choice)), choice.distance(kept.as_ref()));
     let candidates: Vec<_> = published(scope)
         .filter(|choice| choice.is_published_for(python, with_companions))
         .filter(|choice| driver_suffices(choice) && is_wanted(choice))
@@ -139,10 +151,8 @@ pub(super) fn choose_among(
         .map(|choice| (nearness(choice), choice))
         .collect();
     let least = candidates.iter().map(|(nearness, _)| *nearness).min()?;
-    let addons = Addons::new(scope);
     let nearest = candidates.into_iter().filter(|(nearness, _)| *nearness == least).map(|(_, choice)| choice);
     nearest.min_by_key(|choice| {
-        let lost = addons.fates(&choice.release.torch, &choice.build.variant, &choice.cuda).lost.len();
         let beyond_driver = machine.cuda.as_ref().is_some_and(|cuda| choice.cuda > *cuda);
         // Of the builds that the driver fully supports take the newest, and of the others the oldest.
         let cuda = i64::from(choice.cuda.major() * 100 + choice.cuda.minor());
@@ -150,8 +160,22 @@ pub(super) fn choose_among(
         let unconfirmed = choice.build.evidence == Evidence::Unconfirmed;
         // Add-ons are most often published for the build that PyPI serves.
         let unusual = choice.build.variant != choice.release.pypi_variant;
-        (lost, unconfirmed, Reverse(&choice.release.torch), beyond_driver, unusual, cuda)
+        (
+            harm(choice),
+            other_major(scope, choice),
+            unconfirmed,
+            Reverse(&choice.release.torch),
+            beyond_driver,
+            unusual,
+            cuda,
+        )
     })
+}
+
+/// How many of the other frameworks are for another CUDA major. They can borrow torch's libraries only within theirs.
+fn other_major(scope: &Scope, choice: &Choice) -> usize {
+    let frameworks = scope.all_packages().filter(|package| package.name != "torch" && role(package) == Role::Framework);
+    frameworks.filter_map(Package::cuda).filter(|cuda| cuda.major() != choice.cuda.major()).count()
 }
 
 /// `linux-x86_64`, as the tables spell it.

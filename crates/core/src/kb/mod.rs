@@ -2,6 +2,7 @@
 //!
 //! An installed file always outranks a table. What is newer than the tables is unknown, never broken.
 
+mod addons;
 mod cuda;
 mod gpus;
 mod loading;
@@ -15,6 +16,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub use addons::*;
 pub use cuda::*;
 pub use gpus::*;
 pub use loading::*;

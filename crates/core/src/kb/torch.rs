@@ -1,7 +1,5 @@
 //! The published builds of torch and its companions, for advice on builds that are not on this disk.
 
-use std::collections::BTreeMap;
-
 use cudamedic_fatbin::{Arch, Containers, GpuCode, Target, TargetKind};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -79,31 +77,12 @@ pub struct TorchvisionBuild {
     pub source: String,
 }
 
-/// A published build of an add-on, and the releases of torch that it goes with.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct AddonBuild {
-    pub package: String,
-    pub version: String,
-    pub torch_from: Version,
-    pub torch_to: Version,
-    /// For each platform, the parts of PyTorch's index that have it. Empty when PyPI has one build for every CUDA.
-    #[serde(default)]
-    pub variants: BTreeMap<String, Vec<String>>,
-    /// As `TORCH_CUDA_ARCH_LIST` spells it; null when it compiles its kernels as it runs.
-    pub architectures: Option<String>,
-    /// Null when it has a wheel for every Python that those releases of torch have one for.
-    pub python_max: Option<Version>,
-    pub source: String,
-}
-
 table!(
     /// Oldest first.
     torch_releases,
     TorchRelease,
     "torch-releases"
 );
-table!(addon_builds, AddonBuild, "addon-builds");
 table!(torch_builds, TorchBuild, "torch-builds");
 table!(torchvision_builds, TorchvisionBuild, "torchvision-builds");
 

@@ -17,10 +17,20 @@ pub(super) fn check(scope: &Scope) -> Vec<Finding> {
         scope.all_packages().any(|p| role(p) == Role::Framework && p.accelerator() == Accelerator::Cuda);
     let asked_about = scope.environment.chosen || scope.environment.active;
     let finding = |package| {
-        let severity = severity(package, other_has_cuda, asked_about, frameworks().count())?;
+        let severity = match stops_app(scope, package) {
+            true => Severity::Error,
+            false => severity(package, other_has_cuda, asked_about, frameworks().count())?,
+        };
         Some(finding(scope, package).severity(severity))
     };
     frameworks().filter(without_cuda).filter_map(finding).collect()
+}
+
+/// ComfyUI, Forge and their like run on torch, whatever else has CUDA. Pinokio also installs apps that need no GPU.
+fn stops_app(scope: &Scope, package: &Package) -> bool {
+    let environment = scope.environment;
+    let needs_gpu = |app: &str| app != "Pinokio" || environment.chosen || environment.active;
+    package.name == "torch" && environment.app.as_deref().is_some_and(needs_gpu)
 }
 
 /// Many packages pull in a CPU build of ONNX Runtime or TensorFlow for small jobs, and JAX users keep a CPU torch for

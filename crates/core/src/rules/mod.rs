@@ -11,6 +11,7 @@ mod driver_too_old;
 mod driver_wedged;
 mod fabric_manager;
 mod failed_test;
+mod forced_library;
 mod forward_compat;
 mod gpu_busy;
 mod gpu_hidden;
@@ -19,6 +20,7 @@ mod host_compiler;
 mod library_missing;
 mod library_shadowed;
 mod lost_python;
+mod namesake;
 mod needs_newer_driver;
 mod no_code_for_gpu;
 mod no_nvidia_gpu;
@@ -64,9 +66,11 @@ pub(crate) const ENVIRONMENT: &[fn(&Scope) -> Vec<Finding>] = &[
     twin_packages::check,
     broken_install::check,
     cpu_only_build::check,
+    forced_library::check,
     no_code_for_gpu::check,
     driver_too_old::check,
     needs_newer_driver::check,
+    namesake::check,
     package_mismatch::check,
     cupy_toolkit::check,
     library_shadowed::check,

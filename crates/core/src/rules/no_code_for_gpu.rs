@@ -5,7 +5,7 @@ use cudamedic_fatbin::{Sm, TargetKind};
 use crate::diagnose::{Assessment, Card, Obstacle, Scope, role};
 use crate::finding::{Cause, Finding, Fix, Severity};
 use crate::fixes::rebuild::rebuild;
-use crate::fixes::{packages, torch};
+use crate::fixes::{addons, packages, torch};
 use crate::kb::{self, Role};
 use crate::snapshot::Package;
 use crate::text::{list, t};
@@ -95,6 +95,7 @@ pub(super) fn other_builds<'a>(scope: &Scope<'a>, package: &'a Package) -> Vec<F
     match (torch::is_family(package) || is_torch_s, package.is_from_source()) {
         (true, false) => vec![torch::switch_by_any_means(scope)],
         (true, true) => vec![rebuild(scope, package), torch::switch_by_any_means(scope)],
+        (false, _) if addons::is_known(scope, package) => addons::fixes(scope, package),
         (false, true) => vec![rebuild(scope, package), packages::find_build(scope, package)],
         (false, false) if role(package) == Role::Nvidia => vec![packages::find_build(scope, package)],
         (false, false) => vec![packages::find_build(scope, package), rebuild(scope, package)],

@@ -51,16 +51,21 @@ impl Choice {
             _ => &[],
         });
         let changing: HashSet<String> = removed.chain(coming.iter().map(|wheel| &wheel.name)).cloned().collect();
-        let (wanted, copies) = self.fresh_copies(target, fix, installer, runner)?;
-        let words: Vec<String> = wanted.iter().map(Wanted::to_string).collect();
+        let file = self.index.as_ref().and_then(Index::wheel);
+        let (wanted, copies) = match &file {
+            Some(file) => (self.wanted.iter().filter(|it| it.name != file.name).cloned().collect(), Vec::new()),
+            None => self.fresh_copies(target, fix, installer, runner)?,
+        };
+        let words: Vec<String> = wanted.iter().map(Wanted::to_string).chain(Wheel::pins(&file)?).collect();
         let settled = Wheel::pins(coming)?.join("\n");
         // A build of torch that is coming must be found again, for what requires it.
-        let index = self.index.as_ref().or(coming.iter().find_map(|wheel| wheel.index.as_ref()));
+        let index = self.index.iter().chain(coming.iter().flat_map(|wheel| &wheel.index)).find(|it| !it.is_file());
 
         let mut last: Option<Failure> = None;
         for held in holds::ladder(target, &self.wanted, &changing) {
             match installer.choose(&words, &format!("{settled}\n{held}"), index, runner) {
-                Ok(wheels) => return Ok(self.added(with_copies(wheels, copies), coming)),
+                Ok(wheels) => return Ok(with_file(self.added(with_copies(wheels, copies), coming), file)),
+                Err(failure) if failure.is_gone && file.is_some() => return Err(self.explain(target, Some(failure))),
                 Err(failure) if may_be_the_holds(&failure) => last = Some(failure),
                 Err(failure) => return Err(failure.into()),
             }
@@ -98,7 +103,7 @@ impl Choice {
 
     fn added(&self, mut wheels: Vec<Wheel>, coming: &[Wheel]) -> Vec<Wheel> {
         wheels.retain(|wheel| coming.iter().all(|known| known.name != wheel.name));
-        if self.index.is_none() {
+        if self.index.as_ref().is_none_or(Index::is_file) {
             // Only a build such as `+cu128` cannot be on the user's own index.
             wheels.iter_mut().filter(|wheel| !wheel.version.contains('+')).for_each(|wheel| wheel.index = None);
         }
@@ -109,15 +114,13 @@ impl Choice {
         let packages = list(&self.wanted);
         let torch = target.environment.package("torch").filter(|_| self.wanted.iter().all(|it| it.name != "torch"));
         match (failure, torch, &self.index) {
-            (Some(failure), _, Some(index)) if failure.trouble == Trouble::NotOnIndex => {
-                RepairError::failed(t!("download-not-published", packages, address = index.address()))
+            (Some(failure), _, Some(index)) if failure.trouble == Trouble::NotOnIndex || failure.is_gone => {
+                RepairError::NoBuild(t!("download-not-published", packages, address = index.address()).into())
             }
-            (Some(failure), Some(torch), _) if failure.trouble == Trouble::Conflict => RepairError::failed(t!(
-                "repair-none-beside",
-                packages,
-                framework = torch.label(),
-                reason = failure.error
-            )),
+            (Some(failure), Some(torch), _) if matches!(failure.trouble, Trouble::Conflict | Trouble::NotOnIndex) => {
+                let text = t!("repair-none-beside", packages, framework = torch.label(), reason = failure.error);
+                RepairError::NoBuild(text.into())
+            }
             (Some(failure), _, _) => failure.into(),
             (None, _, _) => RepairError::failed(t!("repair-not-delivered", package = packages)),
         }
@@ -128,6 +131,13 @@ impl Choice {
 fn with_copies(mut chosen: Vec<Wheel>, mut copies: Vec<Wheel>) -> Vec<Wheel> {
     copies.retain(|copy| chosen.iter().all(|wheel| wheel.name != copy.name));
     chosen.append(&mut copies);
+    chosen
+}
+
+/// pip lists a file only if its version differs from the installed one, and uv lists it without a version.
+fn with_file(mut chosen: Vec<Wheel>, file: Option<Wheel>) -> Vec<Wheel> {
+    chosen.retain(|wheel| file.as_ref().is_none_or(|file| file.name != wheel.name));
+    chosen.extend(file);
     chosen
 }
 

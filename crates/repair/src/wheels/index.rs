@@ -6,6 +6,7 @@ use cudamedic_core::{Line, TorchIndex};
 use cudamedic_system::Variables;
 use url::Url;
 
+use super::Wheel;
 use crate::RepairError;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -15,6 +16,8 @@ pub(super) struct Index {
     is_mirror: bool,
     /// It lists all its wheels on one page, and has no page for each package.
     pub is_flat: bool,
+    /// The package and version of the one wheel that it is, if it is no index at all.
+    file: Option<(String, String)>,
 }
 
 /// How an installer is told of one more source.
@@ -44,7 +47,9 @@ impl Mirrors<'_> {
         };
         let base = TorchIndex::parse(mirror.unwrap_or(wanted.id.address())).map_err(RepairError::blocked)?;
         let is_mirror = base.with_login() != wanted.id.address();
-        Ok(Index { is_flat: base.is_flat() || wanted.id.is_flat(), base, part: wanted.part.clone(), is_mirror })
+        let file = wanted.file().map(|(name, version)| (name, version.to_owned()));
+        let is_flat = file.is_none() && (base.is_flat() || wanted.id.is_flat());
+        Ok(Index { is_flat, base, part: wanted.part.clone(), is_mirror, file })
     }
 }
 
@@ -53,8 +58,19 @@ impl Index {
         self.is_mirror
     }
 
+    /// A file's address stands among a command's words, where no login may, so the installer must have its own.
     pub fn has_login(&self) -> bool {
-        self.base.has_login()
+        self.base.has_login() && self.file.is_none()
+    }
+
+    /// The wheel that it is, if it is one. No installer finds that by name, since its version differs from its file's.
+    pub fn wheel(&self) -> Option<Wheel> {
+        let (name, version) = self.file.clone()?;
+        Some(Wheel { name, version, url: Some(self.address()), index: Some(self.clone()), ..Wheel::default() })
+    }
+
+    pub fn is_file(&self) -> bool {
+        self.file.is_some()
     }
 
     pub fn host(&self) -> Option<String> {
@@ -75,13 +91,16 @@ impl Index {
     }
 
     /// For a command that the user runs.
-    pub fn flag(&self, setting: Setting) -> [String; 2] {
-        [setting.flag.to_owned(), self.address()]
+    pub fn flag(&self, setting: Setting) -> Vec<String> {
+        if self.is_file() { Vec::new() } else { vec![setting.flag.to_owned(), self.address()] }
     }
 
     /// Every user of the machine can read a command's words, so a login goes in the variable. So does any address if
     /// the user has set that variable, which uv's flag would replace.
     pub fn add(&self, setting: Setting, line: Line, variables: &mut Variables) -> Line {
+        if self.is_file() {
+            return line;
+        }
         let own = variables.get(setting.variable).filter(|own| !own.trim().is_empty());
         let addresses = match own {
             Some(own) => format!("{}{}{own}", self.address_with_login(), setting.separator),

@@ -56,7 +56,14 @@ pub(crate) struct Wheel {
 
 impl Wheel {
     fn pins<'a>(wheels: impl IntoIterator<Item = &'a Self>) -> Result<Vec<String>, RepairError> {
-        wheels.into_iter().map(|wheel| pin(&wheel.name, "===", Some(&wheel.version))).collect()
+        wheels.into_iter().map(Self::pin).collect()
+    }
+
+    fn pin(&self) -> Result<String, RepairError> {
+        match self.index.as_ref().filter(|index| index.is_file()) {
+            Some(file) => Ok(format!("{} @ {}", words::plain(&self.name)?, file.address())),
+            None => pin(&self.name, "===", Some(&self.version)),
+        }
     }
 }
 

@@ -16,8 +16,9 @@ pub(super) fn published(scope: &Scope, wanted: &Install, variant: Option<&str>) 
     let location = environment.package(name).map(|old| &old.location).or(site).unwrap_or(&environment.path).clone();
     let package = Package { name: name.clone(), version: wanted.version.clone(), location, ..Package::default() };
 
-    let is_addon = kb::addon_builds().iter().any(|build| build.package == *name && !build.variants.is_empty());
+    let is_addon = kb::builds_of_addon(name).any(|build| build.index.is_some());
     let torch_s = scope.torch().and_then(Package::variant).filter(|_| is_addon);
+    let package = with_build_from_pypi(scope, package, variant);
     let variant = package.variant().or(variant).or(torch_s);
     let cuda = variant.and_then(Version::from_cuda_variant).or_else(|| cuda_in_name(name));
     let code = variant.and_then(|variant| code(scope, &package, variant));
@@ -25,6 +26,19 @@ pub(super) fn published(scope: &Scope, wanted: &Install, variant: Option<&str>) 
     let libraries = Vec::from_iter(code.map(|code| Library { path: name.clone(), code, ..Library::default() }));
     let accelerator = if variant == Some("cpu") { Accelerator::Cpu } else { Accelerator::Cuda };
     Package { gpu: Some(GpuPackage { accelerator, cuda, libraries, ..GpuPackage::default() }), ..package }
+}
+
+/// PyPI spells the versions of torch and its companions without their build, which a scan reads from their files.
+fn with_build_from_pypi(scope: &Scope, package: Package, variant: Option<&str>) -> Package {
+    let is_plain = variant.is_none() && package.variant().is_none() && TORCH_FAMILY.contains(&package.name.as_str());
+    let torch = if package.name == "torch" { Some(&package) } else { scope.torch() };
+    let release = torch.and_then(|torch| kb::torch_release(&torch.release()?));
+    match (release, &package.version) {
+        (Some(release), Some(version)) if is_plain && !scope.environment.windows => {
+            Package { version: Some(format!("{version}+{}", release.pypi_variant)), ..package }
+        }
+        _ => package,
+    }
 }
 
 /// 12 for `nvidia-cublas-cu12` and for `cupy-cuda12x`.
@@ -42,8 +56,7 @@ fn code(scope: &Scope, package: &Package, variant: &str) -> Option<GpuCode> {
             _ => None,
         };
     }
-    let is_it =
-        |build: &&kb::AddonBuild| build.package == package.name && package.version.as_ref() == Some(&build.version);
-    let architectures = kb::addon_builds().iter().find(is_it)?.architectures.as_ref()?;
+    let version = package.version.as_deref()?;
+    let architectures = kb::builds_of_addon(&package.name).find(|build| build.has(version))?.architectures.as_ref()?;
     Some(kb::code_of_list(architectures, &Version::from_cuda_variant(variant)?))
 }
