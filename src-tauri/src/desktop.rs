@@ -38,6 +38,15 @@ impl Desktop for TauriDesktop {
         self.dialog(&words::open_log(), self.0.path().home_dir()).blocking_pick_file()?.into_path().ok()
     }
 
+    fn choose_set_up_folder(&self) -> Option<PathBuf> {
+        self.dialog(&words::set_up_folder(), self.0.path().home_dir()).blocking_pick_folder()?.into_path().ok()
+    }
+
+    fn choose_notebook(&self) -> Option<PathBuf> {
+        let dialog = self.dialog(&words::add_notebook(), self.0.path().home_dir()).add_filter("Jupyter", &["ipynb"]);
+        dialog.blocking_pick_file()?.into_path().ok()
+    }
+
     fn open_link(&self, url: &str) -> io::Result<()> {
         tauri_plugin_opener::open_url(url, None::<&str>).map_err(io::Error::other)
     }

@@ -19,6 +19,9 @@ export type Request =
       do: 'add-folder';
     }
   | {
+      do: 'add-notebook';
+    }
+  | {
       do: 'remove-folder';
       path: string;
     }
@@ -93,6 +96,30 @@ export type Request =
       id: string;
     }
   | {
+      do: 'tick-for-set-up';
+      offer: Offer;
+      ticked: boolean;
+    }
+  | {
+      do: 'choose-set-up-folder';
+    }
+  | {
+      do: 'set-up-selected';
+    }
+  | {
+      do: 'preview-set-up';
+    }
+  | {
+      accepted: number[];
+      do: 'start-set-up';
+    }
+  | {
+      do: 'cancel-set-up';
+    }
+  | {
+      do: 'set-up-another';
+    }
+  | {
       do: 'set-mirror';
       url: string;
     }
@@ -140,10 +167,11 @@ export type Request =
       do: 'dismiss';
       kind: NoticeKind;
     };
-export type Screen = 'check-up' | 'explain' | 'kernel-tests' | 'known-errors' | 'repairs' | 'compare';
+export type Screen = 'check-up' | 'explain' | 'set-up' | 'kernel-tests' | 'known-errors' | 'repairs' | 'compare';
 export type Format = 'html' | 'markdown' | 'json';
 export type Slot = 'first' | 'second';
 export type Language = 'en' | 'zh-CN';
+export type Offer = 'torch' | 'tensorflow' | 'jax' | 'onnxruntime' | 'faster-whisper' | 'llama-cpp' | 'cupy';
 export type NoticeKind =
   | (
       | 'report-saved'
@@ -213,6 +241,7 @@ export type Cause =
   | 'gpu-busy'
   | 'no-nvidia-gpu'
   | 'cpu-only-build'
+  | 'not-installed'
   | 'package-mismatch'
   | 'library-missing'
   | 'library-shadowed'
@@ -235,8 +264,21 @@ export type Action =
       with_dependencies: boolean;
     }
   | {
+      do: 'require';
+      index: IndexPart | null;
+      requirements: Wanted[];
+    }
+  | {
+      do: 'preload';
+      package: string;
+    }
+  | {
       do: 'conda-reinstall';
       packages: string[];
+    }
+  | {
+      do: 'conda-install';
+      order: CondaOrder;
     }
   | {
       do: 'remove';
@@ -250,10 +292,31 @@ export type Action =
       paths: string[];
     }
   | {
+      do: 'switch-kernel';
+      environment: string;
+      notebook: string;
+    }
+  | {
+      do: 'make-environment';
+      python: string | null;
+      version: string;
+    }
+  | {
       change: VariableChange;
       do: 'variable';
       name: string;
     };
+export type IndexId =
+  | 'pytorch'
+  | 'llama-cpp'
+  | 'paddle'
+  | 'vllm'
+  | 'openmmlab'
+  | 'pyg'
+  | 'flash-attn'
+  | 'flash-attn-prebuilt'
+  | 'nunchaku'
+  | 'sage-attention-windows';
 export type VariableChange =
   | 'unset'
   | {
@@ -356,6 +419,48 @@ export type Placement =
 export type RepairOutcome = ('fixed' | 'not-fixed') | 'unverified';
 export type RepairState =
   'undone' | 'running' | 'abandoned' | 'interrupted' | 'half-undone' | 'done' | 'rolled-back' | 'unreadable';
+export type SetUpPhase =
+  | {
+      is: 'choosing';
+    }
+  | {
+      is: 'planning';
+    }
+  | {
+      is: 'previewed';
+      preview: Preview;
+    }
+  | {
+      fix: Fix;
+      is: 'guided';
+    }
+  | {
+      headline: string;
+      is: 'faulty';
+      summary: string;
+    }
+  | {
+      is: 'running';
+    }
+  | {
+      is: 'testing';
+    }
+  | {
+      is: 'stopped';
+      reason: string;
+      why: Stop;
+    }
+  | {
+      headline: string;
+      health: Health;
+      is: 'done';
+      repair: string | null;
+      summary: string;
+      tests: TestLine[];
+      usage: Step[];
+    };
+export type Stop = 'cancelled' | 'blocked' | 'by-hand' | 'failed' | 'stuck';
+export type Stage = ('resolving' | 'downloading' | 'unpacking') | 'checking' | 'changing' | 'restoring';
 export type Draft =
   | {
       state: 'waiting';
@@ -408,7 +513,6 @@ export type Page =
   | {
       is: 'verify';
     };
-export type Stage = ('resolving' | 'downloading' | 'unpacking') | 'checking' | 'changing' | 'restoring';
 export type NotChecked =
   | {
       what: 'gpu';
@@ -447,7 +551,6 @@ export type Work =
       state: 'stopped';
       why: Stop;
     };
-export type Stop = 'cancelled' | 'blocked' | 'by-hand' | 'failed' | 'stuck';
 
 export interface Protocol {
   request: Request;
@@ -475,6 +578,7 @@ export interface View {
   revision: number;
   screen: Screen;
   selected: Selected | null;
+  set_up: SetUpView;
   sharing: Sharing | null;
   undoing: Undoing | null;
   wizard: Wizard | null;
@@ -596,6 +700,30 @@ export interface Fix {
 export interface Install {
   name: string;
   version: string | null;
+}
+export interface IndexPart {
+  id: IndexId;
+  part: string;
+}
+export interface Wanted {
+  extras: string[];
+  name: string;
+  versions: string;
+}
+export interface CondaOrder {
+  channel_of: string | null;
+  cuda: CondaSpec[];
+  driver_cuda: string | null;
+  dropped: string[];
+  folder: string | null;
+  least_cuda: string | null;
+  specs: CondaSpec[];
+}
+export interface CondaSpec {
+  build: string;
+  may_move: boolean;
+  name: string;
+  versions: string;
 }
 export interface Step {
   automatic: boolean;
@@ -730,6 +858,41 @@ export interface Selected {
   path: string;
   tests: Tests;
 }
+export interface SetUpView {
+  folder: string | null;
+  phase: SetUpPhase;
+  progress: Progress;
+  ticked: Offer[];
+}
+export interface Preview {
+  cautions: string[];
+  disk_bytes: number | null;
+  download_bytes: number | null;
+  files: FileDiff[];
+  losses: string[];
+  obstacles: string[];
+  packages: PackageChange[];
+  scripts: Command[];
+  steps: Step[];
+}
+export interface FileDiff {
+  added: number;
+  diff: string;
+  is_generated: boolean;
+  is_new: boolean;
+  path: string;
+  removed: number;
+}
+export interface Progress {
+  cancelling: boolean;
+  done_bytes: number;
+  log: string[];
+  seconds_left: number | null;
+  stage: Stage | null;
+  stages: Stage[];
+  stalled: boolean;
+  total_bytes: number | null;
+}
 export interface Sharing {
   draft: Draft;
   format: Format;
@@ -769,37 +932,8 @@ export interface WizardEnvironment {
   name: string;
   path: string;
 }
-export interface Progress {
-  cancelling: boolean;
-  done_bytes: number;
-  log: string[];
-  seconds_left: number | null;
-  stage: Stage | null;
-  stages: Stage[];
-  stalled: boolean;
-  total_bytes: number | null;
-}
 export interface FixResult {
   finding: Finding | null;
   not_checked: NotChecked[];
   verdict: FixVerdict;
-}
-export interface Preview {
-  cautions: string[];
-  disk_bytes: number | null;
-  download_bytes: number | null;
-  files: FileDiff[];
-  losses: string[];
-  obstacles: string[];
-  packages: PackageChange[];
-  scripts: Command[];
-  steps: Step[];
-}
-export interface FileDiff {
-  added: number;
-  diff: string;
-  is_generated: boolean;
-  is_new: boolean;
-  path: string;
-  removed: number;
 }

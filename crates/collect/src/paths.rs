@@ -65,7 +65,7 @@ pub(crate) fn program_in(folder: &Path, name: &str, windows: bool) -> Option<Pat
 
 impl Host {
     /// Every copy of a program on PATH, in order.
-    pub(crate) fn programs(&self, name: &str) -> impl Iterator<Item = PathBuf> {
+    pub fn programs(&self, name: &str) -> impl Iterator<Item = PathBuf> {
         let folders = self.variables.paths("PATH").into_iter().filter(|folder| folder.is_absolute());
         folders.filter_map(move |folder| program_in(&folder, name, self.windows))
     }

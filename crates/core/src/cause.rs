@@ -26,6 +26,7 @@ pub enum Cause {
     GpuBusy,
     NoNvidiaGpu,
     CpuOnlyBuild,
+    NotInstalled,
     PackageMismatch,
     LibraryMissing,
     LibraryShadowed,
@@ -77,7 +78,7 @@ impl Cause {
             }
             BrokenInstall | PackageMismatch => Seat::Files,
             GpuLacksFeature | LibraryMissing | LibraryShadowed | ToolkitMismatch | HostCompiler | BadSetting
-            | NotEnvironment | OwnEntry | OtherPython | OtherMachine | Unexplained => Seat::Elsewhere,
+            | NotInstalled | NotEnvironment | OwnEntry | OtherPython | OtherMachine | Unexplained => Seat::Elsewhere,
         }
     }
 

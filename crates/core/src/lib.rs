@@ -13,6 +13,7 @@ pub mod names;
 pub mod overview;
 pub mod plan;
 mod rules;
+pub mod set_up;
 pub mod snapshot;
 pub mod text;
 mod torch_index;

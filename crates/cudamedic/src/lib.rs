@@ -10,6 +10,7 @@ pub mod mirror;
 pub mod repair;
 mod report;
 mod scan;
+pub mod set_up;
 pub mod settings;
 mod what_if;
 pub mod window;

@@ -71,7 +71,10 @@ impl Repairer {
             return Err(RepairError::ByHand(t!("repair-not-here").into()));
         }
         let path = fix.environment.as_ref().or(finding.environment.as_ref());
-        let environment = path.map(|path| self.read_afresh(snapshot, path)).transpose()?;
+        let environment = match fix.making() {
+            Some(_) => snapshot.environments.iter().find(|planned| Some(&planned.path) == path).cloned(),
+            None => path.map(|path| self.read_afresh(snapshot, path)).transpose()?,
+        };
         if let Some(environment) = &environment
             && !consent.is_some_and(|consent| consent.covers(environment))
         {

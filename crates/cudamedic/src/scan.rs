@@ -13,7 +13,7 @@ use cudamedic_collect::python::Discovery;
 pub use cudamedic_collect::python::LocateError;
 use cudamedic_collect::{Host, file_deadline, os, path_text, python, silence, stack, toolkits, variables};
 use cudamedic_core::kb;
-use cudamedic_core::snapshot::{Environment, Origin, Snapshot, TestResult};
+use cudamedic_core::snapshot::{Accelerator, Environment, Origin, Snapshot, TestResult};
 use cudamedic_fatbin::{Isa, Sm};
 use cudamedic_system::stalls::{self, NO_ANSWER, Tell};
 use cudamedic_system::{Variables, threads};
@@ -107,6 +107,7 @@ impl Scanner {
         progress(Progress::Driver);
         let mut snapshot = self.machine(request.what_if.as_ref());
         snapshot.paste = request.error.as_ref().and_then(|error| error.paste.clone());
+        let is_named = !named.is_empty();
         let mut environments = named;
         if environments.is_empty() {
             let discovery = self.discover(&[]);
@@ -117,10 +118,13 @@ impl Scanner {
                 snapshot.unsearched = discovery.unsearched;
             }
         }
-        consents.extend(environments.iter().filter_map(Consent::by_activation));
         self.read_environments(&mut snapshot, environments, &|done, total| {
             progress(Progress::Environments { done, total })
         });
+        if is_named && snapshot.environments.iter().any(Environment::may_be_the_wrong_one) {
+            self.add_alternatives(&mut snapshot);
+        }
+        consents.extend(snapshot.environments.iter().filter_map(Consent::by_activation));
 
         let launches = !request.quick && request.what_if.is_none();
         let (tested, hashed) = threads::side_by_side(
@@ -135,6 +139,15 @@ impl Scanner {
             }
         }
         Ok(Report::new(snapshot))
+    }
+
+    /// Adds the other environments with CUDA builds, since the user may think that their program runs in one of them.
+    fn add_alternatives(&self, snapshot: &mut Snapshot) {
+        let mut others = self.discover(&[]).environments;
+        others.retain(|other| other.app.is_none() && snapshot.environments.iter().all(|it| it.path != other.path));
+        let mut others = self.with_packages(others, with_small_params(snapshot), &|_, _| {});
+        others.retain(|other| other.gpu_packages().any(|package| package.accelerator() == Accelerator::Cuda));
+        snapshot.environments.extend(others.into_iter().map(|other| Environment { workspace: None, ..other }));
     }
 
     /// The snapshot with the driver's tests, and those of each environment that may be started.

@@ -22,7 +22,7 @@ pub(crate) struct Chore {
     pub gather: fn(&Setting, &mut Gathering) -> Result<(), RepairError>,
 }
 
-/// `None` for what [`Packages`](crate::packages::Packages) does.
+/// `None` for what [`Packages`](crate::packages::Packages) does, for a switch of kernel and for a new environment.
 pub(crate) fn of(action: &Action) -> Option<&'static Chore> {
     match action {
         Action::ClearCaches => Some(&caches::CHORE),
@@ -33,6 +33,8 @@ pub(crate) fn of(action: &Action) -> Option<&'static Chore> {
         | Action::CondaInstall { .. }
         | Action::CondaReinstall { .. }
         | Action::Remove { .. }
+        | Action::MakeEnvironment { .. }
+        | Action::SwitchKernel { .. }
         | Action::MoveAway { .. } => None,
     }
 }

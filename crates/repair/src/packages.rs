@@ -150,6 +150,23 @@ impl Packages {
         Ok(packages)
     }
 
+    /// Has the same wheels go into another environment, which is as empty as the one that they were resolved for.
+    pub fn move_to(
+        &mut self,
+        host: &Host,
+        os: &Os,
+        environment: Environment,
+        watch: &dyn Watch,
+    ) -> Result<(), RepairError> {
+        self.variables = activated(host, &environment);
+        if let Some(wheels) = &mut self.wheels {
+            wheels.move_to(&environment, Runner { variables: &self.variables, scratch: self.scratch.path(), watch })?;
+        }
+        self.target = Target::new(environment, &[]);
+        self.staging = Staging::new(&self.target.root, os, &self.variables);
+        Ok(())
+    }
+
     /// The files that it would replace or remove, and that the user has edited.
     pub fn edited_now(&self) -> Result<Vec<PathBuf>, RepairError> {
         let mut replaced = self.going()?;

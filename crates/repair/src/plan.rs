@@ -8,12 +8,13 @@ use cudamedic_core::snapshot::{Environment, Os};
 use cudamedic_core::text::t;
 
 use crate::chores::{self, Setting};
+use crate::making::Making;
 use crate::packages::Packages;
 use crate::rewrite::Rewrite;
 use crate::watch::{Event, Stage, Watch};
 use crate::wheels::unpacked;
 use crate::workshop::Workshop;
-use crate::{Preview, RepairError, RepairState, Store, obstacles, script};
+use crate::{Preview, RepairError, RepairState, Store, kernel, obstacles, script};
 
 /// A fix to be made on this machine.
 pub struct Request<'a> {
@@ -36,16 +37,24 @@ pub struct Plan {
     pub(crate) environment: Option<Environment>,
     /// `None` when no file of an environment changes.
     pub(crate) packages: Option<Packages>,
+    /// A notebook and its kernel.
+    pub(crate) kernel_files: Vec<Rewrite>,
+    /// In place of `packages`, where the environment is yet to be made.
+    pub(crate) making: Option<Making>,
 }
 
 impl Plan {
     pub fn new(request: Request, store: &Store, watch: &dyn Watch) -> Result<Self, RepairError> {
-        let Request { host, os, finding, fix, environment, mirror } = request;
+        let Request { host, os, finding, fix, ref environment, mirror } = request;
+        let environment = environment.clone();
         if fix.actions.is_empty() {
             return Err(RepairError::by_hand(t!("repair-guided-only")));
         }
         watch.event(Event::Stage(Stage::Resolving));
-        let packages = match (fix.actions.iter().any(|action| chores::of(action).is_none()), environment.clone()) {
+        let is_of_packages = fix.switches_to().is_none()
+            && fix.making().is_none()
+            && fix.actions.iter().any(|it| chores::of(it).is_none());
+        let packages = match (is_of_packages, environment.clone()) {
             (false, _) => None,
             (true, None) => return Err(RepairError::by_hand(t!("repair-not-here"))),
             (true, Some(environment)) => Some(Packages::new(host, os, environment, fix, mirror, watch)?),
@@ -59,11 +68,14 @@ impl Plan {
         }
         let setting = Setting { host, os, environment: environment.as_ref(), actions: &fix.actions };
         setting.chores().iter().try_for_each(|chore| (chore.describe)(&setting, &mut preview))?;
+        let making = Making::plan(&request, store, watch, &mut preview)?;
+        let kernel_files = kernel::plan(host, &fix.actions, &mut preview)?;
         preview.steps.iter_mut().for_each(|step| step.automatic = true);
         preview.scripts = script::scripts(os, fix, packages.as_ref());
 
         let (host, finding, fix) = (host.clone(), finding.clone(), fix.clone());
-        let mut plan = Self { preview, host, os: os.clone(), finding, fix, environment, packages };
+        let mut plan =
+            Self { preview, host, os: os.clone(), finding, fix, environment, packages, kernel_files, making };
         plan.preview.obstacles = plan.obstacles(store)?;
         Ok(plan)
     }
@@ -75,6 +87,8 @@ impl Plan {
     pub(crate) fn obstacles(&self, store: &Store) -> Result<Vec<String>, RepairError> {
         let mut found = Vec::from_iter(obstacles::unwritable(store.folder()));
         found.extend(obstacles::unchangeable(&self.setting().gathered()?));
+        found.extend(self.kernel_files.iter().filter_map(Rewrite::obstacle));
+        found.extend(self.making.iter().flat_map(|making| making.obstacles(self.preview.download_bytes)));
         let Some(packages) = &self.packages else { return Ok(found) };
         let target = &packages.target;
         let mut here =

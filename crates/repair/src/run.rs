@@ -38,9 +38,23 @@ impl Store {
         let finding = Finding { fixes: vec![plan.fix.clone()], ..plan.finding.clone() };
         let (environment, root) =
             (plan.environment.as_ref().map(|it| it.path.clone()), target.map(|target| target.root.clone()));
+        let root = root.or_else(|| Some(plan.making.as_ref()?.prefix().to_owned()));
         let mut journal = self.begin(finding, environment, root, plan.preview.packages.clone())?;
         self.forget_failed_tries(journal.head.environment.as_deref());
+        let Some(making) = &plan.making else { return Self::carry_out(plan, journal, inspect, watch) };
+        match making.carry_out(plan, self, &mut journal, watch) {
+            Ok(filling) => Self::carry_out(&filling, journal, inspect, watch).inspect(|_| making.add_pip(watch)),
+            Err(error) => close(&mut journal, None, Phase::RolledBack).and(Err(error)),
+        }
+    }
 
+    fn carry_out(
+        plan: &Plan,
+        mut journal: Journal,
+        inspect: Inspect,
+        watch: &dyn Watch,
+    ) -> Result<Repair, RepairError> {
+        let target = plan.packages.as_ref().map(|packages| &packages.target);
         let links = plan.packages.as_ref().map(|packages| linked::find(packages, watch)).unwrap_or_default();
         let workshop = match target.map(Workshop::open_for).transpose() {
             Ok(workshop) => workshop,
@@ -117,6 +131,7 @@ fn make_ready(
     if let Some(packages) = &plan.packages {
         rewrite::gather(&packages.rewrites, packages.staging.workshop(), &mut gathering)?;
     }
+    rewrite::gather(&plan.kernel_files, journal.folder(), &mut gathering)?;
     obstacles::first(obstacles::unchangeable(&gathering).or_else(|| obstacles::held(gathering.taken())))?;
     stop_if_cancelled(watch)?;
 

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use cudamedic_core::text::{list, t};
+
 use crate::error::At;
 use crate::journal::{Journal, Phase};
 use crate::since::{Since, check_backup};
@@ -66,7 +68,8 @@ pub(crate) fn restore(journal: &mut Journal, changes: &Changes, since: &Since) -
     steps().map_err(RepairError::stuck)
 }
 
-/// Deletes the downloads and the empty backup of a repair that has left nothing changed.
+/// Deletes the downloads and the empty backup of a repair that has left nothing changed, and the environment
+/// if it made that.
 pub(crate) fn close(journal: &mut Journal, workshop: Option<Workshop>, end: Phase) -> Result<(), RepairError> {
     for keep in journal.keeps() {
         for folder in [Swap::OLD, Swap::NEW].map(|name| keep.join(name)) {
@@ -75,5 +78,13 @@ pub(crate) fn close(journal: &mut Journal, workshop: Option<Workshop>, end: Phas
         _ = fs::remove_dir(keep);
     }
     drop(workshop);
+    if let Some(made) = &journal.head.made {
+        let others = made.take_away().map_err(RepairError::stuck)?;
+        if !others.is_empty() {
+            let path = journal.head.environment.clone().unwrap_or_default();
+            journal.head.not_restored.push(t!("setup-kept", path, packages = list(others)).value);
+            journal.save().map_err(RepairError::stuck)?;
+        }
+    }
     journal.enter(end).map_err(RepairError::stuck)
 }

@@ -1,5 +1,6 @@
 <script lang="ts">
   import FolderPlus from '@lucide/svelte/icons/folder-plus';
+  import NotebookText from '@lucide/svelte/icons/notebook-text';
   import { backend } from '../backend.svelte';
   import { text } from '../messages';
   import { isChecking } from '../status';
@@ -75,6 +76,14 @@
     <Button icon={FolderPlus} unavailable={view.adding_folder} onclick={() => backend.send({ do: 'add-folder' })}>
       {text.actions.addFolder}
     </Button>
+    <Button
+      icon={NotebookText}
+      label={text.addNotebook}
+      unavailable={view.adding_folder}
+      onclick={() => backend.send({ do: 'add-notebook' })}
+    >
+      {text.notebook}
+    </Button>
   </div>
 </nav>
 
@@ -110,6 +119,8 @@
   }
   .add {
     display: grid;
+    grid-template-columns: repeat(auto-fit, minmax(7.5rem, 1fr));
+    gap: 0.4rem;
     padding: 0.8rem 0.8rem 0.4rem;
   }
 </style>

@@ -5,6 +5,7 @@
   import Cpu from '@lucide/svelte/icons/cpu';
   import GitCompareArrows from '@lucide/svelte/icons/git-compare-arrows';
   import History from '@lucide/svelte/icons/history';
+  import PackagePlus from '@lucide/svelte/icons/package-plus';
   import RefreshCw from '@lucide/svelte/icons/refresh-cw';
   import Stethoscope from '@lucide/svelte/icons/stethoscope';
   import { backend } from '../backend.svelte';
@@ -20,6 +21,7 @@
   import { takeFocus } from '../focus';
   import { text } from '../messages';
   import Repairs from '../repairs/Repairs.svelte';
+  import SetUp from '../set-up/SetUp.svelte';
   import ShareButtons from '../share/ShareButtons.svelte';
   import { isChecking } from '../status';
   import type { Screen, View } from '../types';
@@ -32,6 +34,7 @@
   const screens = $derived({
     'check-up': { title: text.screens.checkUp, icon: Stethoscope, content: CheckUp, intro: null },
     explain: { title: text.screens.explain, icon: ClipboardPaste, content: Explain, intro: text.explain.privacy },
+    'set-up': { title: text.setUp.title, icon: PackagePlus, content: SetUp, intro: text.setUp.intro },
     'kernel-tests': { title: text.screens.kernelTests, icon: Cpu, content: KernelTests, intro: null },
     repairs: { title: text.screens.repairs, icon: History, content: Repairs, intro: text.repairs.intro },
     compare: { title: text.screens.compare, icon: GitCompareArrows, content: Compare, intro: text.compare.intro },

@@ -60,6 +60,15 @@
       <Button kind="primary" onclick={() => backend.send({ do: 'add-folder' })}>{text.actions.addFolder}</Button>
       <p class="muted small">{text.verdict.noEnvironment}</p>
     </div>
+    <div class="action">
+      <Button onclick={() => backend.send({ do: 'show', screen: 'set-up' })}>{text.setUp.title}</Button>
+      <p class="muted small">{text.setUp.invitation}</p>
+    </div>
+  {:else if !selected.has_gpu_packages}
+    <div class="action">
+      <Button kind="primary" onclick={() => backend.send({ do: 'set-up-selected' })}>{text.setUp.title}</Button>
+      <p class="muted small">{text.setUp.invitationHere}</p>
+    </div>
   {:else if awaitsTest(view)}
     {#if selected.last_passed}<p>{text.verdict.lastPassed(selected.last_passed)}</p>{/if}
     <div class="action">

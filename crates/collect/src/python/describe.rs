@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::Path;
 
-use cudamedic_core::snapshot::{Environment, EnvironmentKind, Gap};
+use cudamedic_core::snapshot::{Environment, EnvironmentKind, Gap, Workspace};
 use cudamedic_system::files::{self, Look};
 
 use super::layout::{Layout, library_version};
@@ -20,6 +20,7 @@ pub(super) struct Context {
     pub app: Option<&'static str>,
     /// The variables that all its Jupyter kernels agree on.
     pub kernel_variables: Option<BTreeMap<String, String>>,
+    pub workspace: Option<Workspace>,
 }
 
 pub(super) fn describe(host: &Host, layout: &Layout, context: Context) -> Environment {
@@ -33,6 +34,7 @@ pub(super) fn describe(host: &Host, layout: &Layout, context: Context) -> Enviro
         found_by: context.found_by,
         active,
         chosen: context.chosen,
+        workspace: context.workspace,
         windows: layout.windows,
         python: layout.python.as_deref().map(path_text),
         python_version: layout.version.clone(),

@@ -3,15 +3,16 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use cudamedic_core::snapshot::{Environment, Gap, Site};
+use cudamedic_core::snapshot::{Environment, Gap, Site, Workspace};
 use cudamedic_core::t;
 use cudamedic_system::files::{self, Look};
 
 use super::describe::{Context, describe};
-use super::discover::kernel_variables;
+use super::discover::jupyter::kernel_variables;
 use super::layout::{Layout, prefix_of_python};
 use super::search::{self, Limits, Reach};
 use super::sites::is_site;
+use super::workspace::{self, Lead};
 use crate::paths::{is_named, name_of, real, settings_text};
 use crate::{Host, path_text};
 
@@ -29,23 +30,31 @@ pub enum LocateError {
     TooLarge(String),
     #[error("{}", t!("refused-path-not-unicode", path = .0))]
     NotUnicode(String),
+    #[error("{}", t!("refused-not-notebook", path = .path, why = .source))]
+    NotNotebook { path: String, source: io::Error },
+    #[error("{}", t!("refused-no-kernel", path = .path, kernel = .kernel))]
+    NoKernel { path: String, kernel: String },
 }
 
-/// The environments at a path: one for a prefix, its Python or its site-packages, and all that an app's folder holds.
+/// An environment at a path, with the notebook or project there that runs in it.
+pub(super) type Located = (Layout, Option<Workspace>);
+
+/// The environments at a path: one for a prefix, its Python, its site-packages or a notebook, and all that an app's or a
+/// project's folder holds or names.
 pub fn locate(host: &Host, path: &Path) -> Result<Vec<Environment>, LocateError> {
     let path = host.working_folder.as_ref().map_or_else(|| path.to_owned(), |folder| folder.join(path));
     let path = std::path::absolute(&path).unwrap_or(path);
-    let (mut layouts, reach) = layouts_at(&path)?;
-    layouts.iter_mut().for_each(|layout| layout.reached_as.clone_from(&path));
-    if let Some(layout) = layouts.iter().find(|layout| layout.prefix.to_str().is_none()) {
+    let (mut layouts, reach) = located_at(host, &path)?;
+    layouts.iter_mut().for_each(|(layout, _)| layout.reached_as.clone_from(&path));
+    if let Some((layout, _)) = layouts.iter().find(|(layout, _)| layout.prefix.to_str().is_none()) {
         return Err(LocateError::NotUnicode(path_text(&layout.prefix)));
     }
-    let describe = |layout: &Layout| {
+    let describe = |(layout, workspace): Located| {
         let found_by = vec!["named by the user".to_owned()];
         let kernel_variables = kernel_variables(host, &layout.prefix);
-        describe(host, layout, Context { found_by, chosen: true, kernel_variables, app: None })
+        describe(host, &layout, Context { found_by, chosen: true, kernel_variables, app: None, workspace })
     };
-    let mut environments: Vec<Environment> = layouts.iter().map(describe).collect();
+    let mut environments: Vec<Environment> = layouts.into_iter().map(describe).collect();
     if environments.is_empty() {
         environments.extend(loose_site(&path));
     }
@@ -61,7 +70,30 @@ pub fn locate(host: &Host, path: &Path) -> Result<Vec<Environment>, LocateError>
     Ok(environments)
 }
 
-pub(super) fn layouts_at(path: &Path) -> Result<(Vec<Layout>, Reach), LocateError> {
+pub(super) fn located_at(host: &Host, path: &Path) -> Result<(Vec<Located>, Reach), LocateError> {
+    if path.is_regular()
+        && let Some(Lead { layout, workspace }) = workspace::of_file(host, path)?
+    {
+        return Ok((vec![(layout, Some(workspace))], Reach::Whole));
+    }
+    let (layouts, reach) = layouts_at(path)?;
+    let is_environment = layouts.iter().any(|layout| real(path).starts_with(&layout.prefix));
+    let leads = if path.is_folder() && !is_environment { workspace::of_project(host, path) } else { Vec::new() };
+    let mut located: Vec<Located> = leads.into_iter().map(|lead| (lead.layout, Some(lead.workspace))).collect();
+    for layout in layouts {
+        if located.iter().all(|(known, _)| known.prefix != layout.prefix) {
+            located.push((layout, None));
+        }
+    }
+    Ok((located, reach))
+}
+
+/// The environment of a Python, or the one that is this folder.
+pub(super) fn of_interpreter(path: &Path) -> Option<Layout> {
+    if path.is_folder() { of_folder(&real(path)) } else { of_file(path) }
+}
+
+fn layouts_at(path: &Path) -> Result<(Vec<Layout>, Reach), LocateError> {
     let unreadable = |source| LocateError::Unreadable { path: path_text(path), source };
     // A venv whose Python is gone still has the link to it.
     match files::symlink_metadata(path) {

@@ -13,13 +13,16 @@ mod sites;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod workspace;
 
 pub use activation::activated;
-pub use discover::{Discovery, discover};
+pub use discover::{Discovery, discover, installations, jupyter};
 pub use locate::{LocateError, locate};
 pub use packages::{
     ListedFile, Listing, hash_files, install_root, markers, normalise, parse_requirement, read_packages,
 };
+pub use tools::user_uv;
+pub use workspace::notebook;
 
 /// How the folders of the Microsoft Store's Pythons are named.
 pub(crate) const STORE_PUBLISHER: &str = "PythonSoftwareFoundation.";

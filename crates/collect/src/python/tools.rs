@@ -27,8 +27,17 @@ pub(super) fn find(host: &Host, layout: &Layout, environment: &Environment) -> T
 }
 
 fn uv(host: &Host, layout: &Layout) -> Option<PathBuf> {
+    uv_in(host, program_folders(&layout.prefix, false, layout.windows))
+}
+
+/// The uv that belongs to no environment.
+pub fn user_uv(host: &Host) -> Option<String> {
+    uv_in(host, Vec::new()).as_deref().map(path_text)
+}
+
+fn uv_in(host: &Host, own_folders: Vec<PathBuf>) -> Option<PathBuf> {
     let installed = [".local/bin", ".cargo/bin"].into_iter().filter_map(|folder| host.in_home(folder));
-    let mut folders = program_folders(&layout.prefix, false, layout.windows).into_iter().chain(installed);
+    let mut folders = own_folders.into_iter().chain(installed);
     host.programs("uv").next().or_else(|| folders.find_map(|folder| program_in(&folder, "uv", host.windows)))
 }
 

@@ -58,6 +58,7 @@ fn run_rules(machine: &Machine) -> Vec<Finding> {
             }
         }
     }
+    rules::other_interpreter::weigh(machine, &mut findings);
 
     // Where a package suffers from the driver's age, the finding about the driver alone says nothing more.
     for cause in [Cause::DriverTooOld, Cause::PtxTooNew, Cause::DriverLacksFeature] {
@@ -71,8 +72,8 @@ fn run_rules(machine: &Machine) -> Vec<Finding> {
     findings
 }
 
-/// Whether a finding concerns the machine or an environment that the user is asking about: the named ones, else the
-/// active one, else all.
+/// Whether a finding concerns the machine or an environment that the user is asking about: see
+/// [`Snapshot::environments_in_focus`].
 pub fn in_focus(snapshot: &Snapshot, finding: &Finding) -> bool {
     let Some(path) = &finding.environment else { return true };
     snapshot.environments_in_focus().any(|environment| environment.path == *path)

@@ -63,7 +63,9 @@ pub(super) fn usual_fixes(
         Cause::BadSetting => general(t!("step-remove-setting")),
         Cause::NotEnvironment => general(t!("step-debug-program")),
         // No entry names these.
-        Cause::OwnEntry | Cause::OtherPython | Cause::OtherMachine | Cause::Unexplained => Vec::new(),
+        Cause::NotInstalled | Cause::OwnEntry | Cause::OtherPython | Cause::OtherMachine | Cause::Unexplained => {
+            Vec::new()
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{CondaOrder, Wanted};
+use crate::Version;
 use crate::finding::Install;
 use crate::indexes::IndexPart;
 
@@ -39,6 +40,10 @@ pub enum Action {
     ClearCaches,
     /// Takes files or folders out of the environment.
     MoveAway { paths: Vec<String> },
+    /// Has a notebook ask for the kernel of another environment, which is installed for the user if Jupyter lacks it.
+    SwitchKernel { notebook: String, environment: String },
+    /// Makes the environment itself, from this Python; null for one of that version which is downloaded.
+    MakeEnvironment { python: Option<String>, version: Version },
     /// Changes one of the user's variables for good.
     Variable { name: String, change: VariableChange },
 }

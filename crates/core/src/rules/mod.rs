@@ -25,6 +25,7 @@ mod needs_newer_driver;
 mod no_code_for_gpu;
 mod no_nvidia_gpu;
 mod old_vc_runtime;
+pub(crate) mod other_interpreter;
 mod package_mismatch;
 mod page_file;
 mod stub_driver;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Gap, Os, Package, TestResult};
+use super::{Gap, Os, Package, TestResult, Workspace};
 use crate::Version;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -24,6 +24,8 @@ pub struct Environment {
     pub active: bool,
     /// The user named it.
     pub chosen: bool,
+    /// What runs in it: the notebook or project that the user named, or the project that they stand in.
+    pub workspace: Option<Workspace>,
     /// Laid out for Windows, whatever system it is read from.
     pub windows: bool,
     /// The interpreter; null when it is gone.

@@ -13,6 +13,7 @@ mod package;
 mod paste;
 mod test;
 mod toolkit;
+mod workspace;
 
 use std::collections::BTreeMap;
 
@@ -29,6 +30,7 @@ pub use package::*;
 pub use paste::*;
 pub use test::*;
 pub use toolkit::*;
+pub use workspace::*;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -58,11 +60,11 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// The environments that the user is asking about: the named ones, else the active one, else all.
+    /// The environments that the user is asking about: the named ones, else the active one and those of the project
+    /// that they stand in, else all.
     pub fn environments_in_focus(&self) -> impl Iterator<Item = &Environment> {
-        let rank = |environment: &Environment| if environment.chosen { 2 } else { u8::from(environment.active) };
-        let highest = self.environments.iter().map(rank).max();
-        self.environments.iter().filter(move |environment| Some(rank(environment)) == highest)
+        let highest = self.environments.iter().map(Environment::rank).max();
+        self.environments.iter().filter(move |environment| Some(environment.rank()) == highest)
     }
 }
 

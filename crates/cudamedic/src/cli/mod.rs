@@ -63,6 +63,8 @@ enum Command {
     Explain(explain::ExplainArgs),
     /// Repair what the scan finds, check that it worked, and keep a backup
     Fix(fix::FixArgs),
+    /// Install builds of torch, or of other packages, that run on this GPU, in a new or an existing environment
+    Setup(fix::SetUpArgs),
     /// Put back what the last fix changed
     Undo(undo::UndoArgs),
     /// List past repairs, or delete a backup
@@ -79,7 +81,7 @@ enum Command {
 
 #[derive(Args)]
 struct EnvironmentArgs {
-    /// Only this environment: its root, its Python, or an app's folder that holds one. Repeatable
+    /// Only this environment: its root, its Python, an app's or a project's folder, or a notebook. Repeatable
     #[arg(long = "env", value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
@@ -115,6 +117,7 @@ pub fn run() -> ExitCode {
         Command::Inspect(arguments) => inspect::inspect(arguments),
         Command::Explain(arguments) => explain::explain(arguments, cli.verbose),
         Command::Fix(arguments) => fix::fix(arguments),
+        Command::Setup(arguments) => fix::set_up(arguments),
         Command::Undo(arguments) => undo::undo(arguments),
         Command::Repairs(arguments) => undo::repairs(arguments),
         Command::Report(arguments) => report::report(arguments),

@@ -22,6 +22,10 @@ pub fn page(report: &Report, verbose: bool) -> Page {
             tests(&mut page, report);
             toolkits(&mut page, &report.snapshot);
         }
+        if let Some(hint) = super::fix::set_up_hint(report).filter(|_| !report.reopened) {
+            page.gap();
+            page.paragraph(2, "", &hint);
+        }
         environments(&mut page, report, verbose);
         gaps(&mut page, &report.snapshot);
     }

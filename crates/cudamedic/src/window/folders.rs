@@ -3,11 +3,13 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use cudamedic_collect::python::notebook::is_notebook;
 use cudamedic_core::snapshot::Environment;
 use cudamedic_core::text::{list, t};
 
 use super::view::{Notice, NoticeKind};
 use super::{Window, catch_panic};
+use crate::repair::RepairState;
 use crate::settings::{Settings, SettingsError};
 use crate::{LocateError, Scanner};
 
@@ -38,6 +40,12 @@ impl Window {
         }
     }
 
+    pub(super) fn ask_for_notebook(&self) {
+        if let Some(notebook) = self.0.desktop.choose_notebook() {
+            self.add_folders(&[notebook]);
+        }
+    }
+
     pub(super) fn add_folders(&self, paths: &[PathBuf]) {
         self.update(|state| {
             state.adding_folder = true;
@@ -55,11 +63,13 @@ impl Window {
         self.update(|state| state.adding_folder = false);
     }
 
-    /// A project, its `.venv` and its `bin` stand for one environment, so only the widest of them is kept.
+    /// A project, its `.venv` and its `bin` stand for one environment, so only the widest of them is kept. A notebook
+    /// tells more than its environment does, and always is.
     fn add_folder(&self, scanner: &Scanner, folder: String, environments: Vec<String>) {
         let mut is_covered = false;
         let mut narrower = Vec::new();
-        for known in self.state().folders {
+        let says_more = |path: &String| is_notebook(Path::new(path));
+        for known in self.state().folders.into_iter().filter(|known| !says_more(known) && !says_more(&folder)) {
             let Ok(theirs) = environments_in(scanner, Path::new(&known), &known) else { continue };
             if environments.iter().all(|path| theirs.contains(path)) {
                 is_covered = true;
@@ -94,6 +104,15 @@ impl Window {
         let mut empty = self.state().folders;
         empty.retain(|folder| !found.iter().any(|environment| Path::new(&environment.path).starts_with(folder)));
         empty.retain(|folder| scanner.locate(Path::new(folder)).is_err());
+        // An undo has taken away the environments that a set-up made, and the user knows.
+        let repairs = self.state().repairs.unwrap_or_default();
+        let is_undone = |folder: &mut String| {
+            repairs.iter().any(|it| it.state == RepairState::Undone && it.environment.as_ref() == Some(folder))
+        };
+        for folder in Vec::from_iter(empty.extract_if(.., is_undone)) {
+            self.change_settings(|settings| settings.folders.retain(|known| *known != folder));
+            self.update(|state| state.folders.retain(|known| *known != folder));
+        }
         if empty.is_empty() {
             self.update(|state| state.dismiss(NoticeKind::FolderGone));
         } else {

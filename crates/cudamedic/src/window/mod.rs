@@ -18,6 +18,7 @@ mod present;
 mod progress;
 mod repairs;
 mod request;
+mod setting_up;
 mod sharing;
 mod state;
 mod verify;
@@ -53,6 +54,12 @@ pub trait Desktop: Send + Sync + 'static {
     fn choose_report_file(&self, suggested_name: &str) -> Option<PathBuf>;
     /// `None` when the user cancels.
     fn choose_log(&self) -> Option<PathBuf>;
+    fn choose_set_up_folder(&self) -> Option<PathBuf> {
+        self.choose_folder()
+    }
+    fn choose_notebook(&self) -> Option<PathBuf> {
+        self.choose_log()
+    }
     fn open_link(&self, url: &str) -> io::Result<()>;
 }
 
@@ -118,6 +125,7 @@ impl Window {
             Request::Select { path } => self.select(path),
             Request::TestEnvironment => self.update(State::test_selected),
             Request::AddFolder => self.with_dialog(Self::ask_for_folder),
+            Request::AddNotebook => self.with_dialog(Self::ask_for_notebook),
             Request::RemoveFolder { path } => self.in_background(move |window| window.remove_folder(&path)),
             Request::Share { format, keep_private } => self.update(|state| state.share(format, keep_private)),
             Request::SaveReport => self.with_dialog(Self::save_report),
@@ -138,6 +146,13 @@ impl Window {
             Request::Undo { id, overwrite } => self.undo(id, overwrite),
             Request::DismissUndo => self.update(State::dismiss_undo),
             Request::DeleteRepair { id } => self.in_background(move |window| window.delete_repair(&id)),
+            Request::TickForSetUp { offer, ticked } => self.tick_for_set_up(offer, ticked),
+            Request::ChooseSetUpFolder => self.with_dialog(Self::ask_where_to_set_up),
+            Request::SetUpSelected => self.set_up_selected(),
+            Request::PreviewSetUp => self.preview_set_up_again(),
+            Request::StartSetUp { accepted } => self.start_set_up(&accepted),
+            Request::CancelSetUp => self.update(State::cancel_set_up),
+            Request::SetUpAnother => self.set_up_another(),
             Request::SetMirror { url } => self.set_mirror(&url),
             Request::VerifyFix => self.update(State::verify_fix),
             Request::CloseWizard => self.update(State::close_wizard),
@@ -173,9 +188,12 @@ impl Window {
     /// Adds or explains what the user dropped on the window, unless the wizard, an undo or a report is on show.
     pub fn drop_paths(&self, paths: Vec<PathBuf>) {
         self.set_dragging(false);
-        let State { wizard, undoing, sharing, .. } = self.state();
+        let State { wizard, undoing, sharing, screen, .. } = self.state();
         if wizard.is_none() && undoing.is_none() && sharing.is_none() {
-            self.in_background(move |window| window.take_dropped(paths));
+            self.in_background(move |window| match &paths[..] {
+                [folder] if screen == Screen::SetUp && folder.is_dir() => window.set_up_in(folder),
+                _ => window.take_dropped(paths),
+            });
         }
     }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use cudamedic_collect::python::notebook::Notebook;
 use cudamedic_collect::{Host, python};
 use cudamedic_core::t;
 use cudamedic_intake::DecodeError;
@@ -215,11 +216,13 @@ impl Window {
         }
     }
 
-    /// Adds the folders and Pythons among `paths`, and explains the other files together, or compares them.
+    /// Adds the folders, Pythons and notebooks among `paths`, and explains the other files together, or compares them.
     pub(super) fn take_dropped(&self, paths: Vec<PathBuf>) {
         let host = Host::new(Variables::inherited(), None);
         let is_environment = |path: &PathBuf| path.is_dir() || python::locate(&host, path).is_ok();
-        let (environments, logs): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_environment);
+        let (environments, mut logs): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_environment);
+        let notebooks = environments.iter().filter(|path| python::notebook::is_notebook(path));
+        logs.extend(notebooks.filter(|path| Notebook::read(path).is_ok_and(|it| it.shows_an_error())).cloned());
         if !environments.is_empty() {
             self.add_folders(&environments);
         }

@@ -33,6 +33,7 @@ impl State {
             comparing: self.comparing(),
             sharing: self.sharing.as_deref().cloned(),
             wizard,
+            set_up: self.set_up_view(),
             repairs: self.repairs.as_deref().map(<[_]>::to_vec),
             undoing: self.undoing.clone(),
             mirror: self.mirror(),

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::state::Ticket;
+use super::state::{State, Ticket};
 use super::{Window, lock};
 use crate::repair::{Event, Stage, Watch};
 
@@ -70,7 +70,15 @@ impl Meter {
     }
 }
 
-/// Follows one job of the wizard, and stops it when the user cancels or leaves its page.
+impl State {
+    /// That of the wizard or of the set-up, for as long as the job is theirs.
+    fn progress_during(&mut self, job: Ticket) -> Option<&mut Progress> {
+        let of_wizard = self.wizard.as_mut().filter(|wizard| wizard.has_job(job)).map(|wizard| &mut wizard.progress);
+        of_wizard.or_else(|| self.setting_up.progress_during(job))
+    }
+}
+
+/// Follows one job of the wizard or the set-up, and stops it when the user cancels or leaves its page.
 pub(super) struct Follower<'a> {
     window: &'a Window,
     job: Ticket,
@@ -83,7 +91,7 @@ impl<'a> Follower<'a> {
     }
 
     fn show(&self, change: impl FnOnce(&mut Progress)) {
-        self.window.update(|state| state.wizard_during(self.job).map(|wizard| change(&mut wizard.progress)));
+        self.window.update(|state| state.progress_during(self.job).map(change));
     }
 }
 
@@ -115,7 +123,7 @@ impl Watch for Follower<'_> {
 
     fn is_cancelled(&self) -> bool {
         let mut state = lock(&self.window.0.state);
-        state.closing || state.wizard_during(self.job).is_none_or(|wizard| wizard.progress.cancelling)
+        state.closing || state.progress_during(self.job).is_none_or(|progress| progress.cancelling)
     }
 }
 

@@ -41,6 +41,7 @@ impl State {
     /// Whether a repair or an undo is under way. No check, hash or test starts meanwhile.
     pub fn is_changing(&self) -> bool {
         self.wizard.as_ref().is_some_and(|wizard| wizard.is_repairing())
+            || self.setting_up.is_running()
             || self.undoing.as_ref().is_some_and(|undoing| undoing.step == UndoStep::Running)
     }
 

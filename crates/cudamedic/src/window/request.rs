@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::comparing::Slot;
-use super::view::{NoticeKind, Screen};
+use super::view::{NoticeKind, Offer, Screen};
 use crate::Format;
 use crate::language::Language;
 
@@ -25,6 +25,8 @@ pub enum Request {
     TestEnvironment,
     /// Ask the user for a folder, and add its environments.
     AddFolder,
+    /// Ask the user for a notebook, and add the environment of its kernel.
+    AddNotebook,
     /// Forget one of the folders that were added.
     RemoveFolder {
         path: String,
@@ -87,6 +89,23 @@ pub enum Request {
     DeleteRepair {
         id: String,
     },
+    TickForSetUp {
+        offer: Offer,
+        ticked: bool,
+    },
+    /// Ask the user for the folder to set up in.
+    ChooseSetUpFolder,
+    /// Set up in the selected environment, which starts its Python.
+    SetUpSelected,
+    /// Make the set-up's preview again.
+    PreviewSetUp,
+    /// Carry out that preview. `accepted` holds the places of the losses that the user ticked.
+    StartSetUp {
+        accepted: Vec<usize>,
+    },
+    CancelSetUp,
+    /// Leave a finished set-up for a new choice.
+    SetUpAnother,
     /// Save the address of a mirror of PyTorch's index, or with an empty one forget it.
     SetMirror {
         url: String,

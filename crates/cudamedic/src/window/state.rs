@@ -13,6 +13,7 @@ use super::joined::Joined;
 use super::mirror::MirrorSetting;
 use super::pasted::Pasted;
 use super::repairs::Undoing;
+use super::setting_up::SettingUp;
 use super::sharing::{Draft, Sharing};
 use super::view::{Check, Notice, NoticeKind, Screen, Task};
 use super::wizard::Fixing;
@@ -71,6 +72,7 @@ pub(super) struct State {
     /// The environments whose Python the user has allowed to start. `NotStarted` waits for the check to finish.
     pub testing: BTreeMap<String, Task>,
     pub wizard: Option<Fixing>,
+    pub setting_up: SettingUp,
     /// The environments that were there when the wizard opened, and so were not made by its fix.
     pub found_before_the_fix: Vec<String>,
     /// What the wizard's file holds, or soon will.

@@ -12,6 +12,7 @@ pub use super::mirror::Mirror;
 pub use super::past::Changes;
 pub use super::progress::Progress;
 pub use super::repairs::{UndoStep, Undoing};
+pub use super::setting_up::view::{Offer, SetUpView};
 pub use super::sharing::Sharing;
 pub use super::wizard::view::{Checks, Page, Stop, Wizard, Work};
 use crate::language::Language;
@@ -45,6 +46,7 @@ pub struct View {
     /// The preview of a report.
     pub sharing: Option<Sharing>,
     pub wizard: Option<Wizard>,
+    pub set_up: SetUpView,
     /// Newest first. Null until they have been read.
     pub repairs: Option<Vec<Repair>>,
     pub undoing: Option<Undoing>,
@@ -66,6 +68,7 @@ pub enum Screen {
     #[default]
     CheckUp,
     Explain,
+    SetUp,
     KernelTests,
     KnownErrors,
     Repairs,

@@ -8,6 +8,14 @@ pub fn add_folder() -> String {
     t!("window-add-folder").value
 }
 
+pub fn add_notebook() -> String {
+    t!("window-add-notebook").value
+}
+
+pub fn set_up_folder() -> String {
+    t!("window-set-up-folder").value
+}
+
 pub fn save_report() -> String {
     t!("window-save-report").value
 }

@@ -18,6 +18,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::At;
+use crate::making::Made;
 use crate::swap::{Changes, rename};
 use crate::{PackageChange, RepairError, RepairOutcome};
 pub use store::Store;
@@ -47,6 +48,9 @@ pub(crate) struct Head {
     /// What the undo found to differ still.
     #[serde(default)]
     pub not_restored: Vec<String>,
+    /// The environment, if the repair made it.
+    #[serde(default)]
+    pub made: Option<Made>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -111,6 +115,10 @@ impl Journal {
         sync_folder(&self.folder);
         self.phase = phase;
         Ok(())
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     pub fn save(&self) -> Result<(), RepairError> {

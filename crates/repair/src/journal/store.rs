@@ -93,6 +93,7 @@ impl Store {
             outcome: None,
             edits: Vec::new(),
             not_restored: Vec::new(),
+            made: None,
         };
         let write = || {
             let lock = Some(lock::take(&folder)?);

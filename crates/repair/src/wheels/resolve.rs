@@ -9,11 +9,12 @@ use cudamedic_collect::python::normalise;
 use cudamedic_core::finding::{Fix, Install};
 use cudamedic_core::indexes::{IndexId, IndexPart};
 use cudamedic_core::plan::Action;
+use cudamedic_core::snapshot::Environment;
 use cudamedic_core::text::{list, t};
 
 use super::index::{Index, Mirrors};
 use super::words::pin;
-use super::{Installer, Wheel, follows_torch};
+use super::{Installer, Pip, Uv, Wheel, Wheels, follows_torch};
 use crate::RepairError;
 use crate::child::Runner;
 use crate::failure::{Failure, Trouble};
@@ -144,6 +145,17 @@ impl Order {
             Err(failure) if failure.allows_another_try() && !self.held.is_empty() => ask(""),
             answer => answer,
         }
+    }
+}
+
+impl Wheels {
+    /// Takes another environment's installer in place of the one that resolved them.
+    pub fn move_to(&mut self, environment: &Environment, runner: Runner) -> Result<(), RepairError> {
+        self.installer = match (&self.installer, &environment.tools.uv) {
+            (Installer::Uv(_), Some(program)) => Installer::Uv(Uv::new(program, environment, runner)?),
+            _ => Installer::Pip(Pip::find(environment, runner)?),
+        };
+        Ok(())
     }
 }
 

@@ -5,7 +5,17 @@ import { common } from './common';
 import { explain } from './explain';
 import { projects } from './projects';
 import { repairs } from './repairs';
+import { setUp } from './set-up';
 import { share } from './share';
 import { wizard } from './wizard';
 
-export const chinese: Messages = { ...common, ...checkUp, ...explain, ...wizard, ...projects, ...repairs, ...share };
+export const chinese: Messages = {
+  ...common,
+  ...checkUp,
+  ...explain,
+  ...wizard,
+  ...projects,
+  ...repairs,
+  ...setUp,
+  ...share,
+};

@@ -7,20 +7,21 @@ use cudamedic_system::files::Look;
 
 use super::{Context, Finder, found};
 use crate::Host;
-use crate::python::locate::layouts_at;
+use crate::python::locate::located_at;
 use crate::python::search::{self, Limits, Reach};
+use crate::python::workspace::{self, Lead};
 
 const PROJECT: Limits = Limits { depth: 2, folders: 2000, time: Duration::from_secs(1) };
 const MACHINE: Limits = Limits { depth: 5, folders: 20_000, time: Duration::from_secs(2) };
 
-pub(super) fn added(folder: &Path, out: &mut Finder) {
-    let Ok((layouts, reach)) = layouts_at(folder) else { return };
+pub(super) fn added(host: &Host, folder: &Path, out: &mut Finder) {
+    let Ok((layouts, reach)) = located_at(host, folder) else { return };
     if reach == Reach::CutShort {
         out.cut_short(folder);
     }
-    for layout in layouts {
+    for (layout, workspace) in layouts {
         let envs = layout.prefix.join("envs");
-        out.offer(Some(layout), Context { chosen: true, ..found("an added folder") });
+        out.offer(Some(layout), Context { chosen: true, workspace, ..found("an added folder") });
         out.children(&envs, "an added folder");
     }
 }
@@ -28,6 +29,9 @@ pub(super) fn added(folder: &Path, out: &mut Finder) {
 pub(super) fn working_folder(host: &Host, out: &mut Finder) {
     const FOUND_BY: &str = "the working folder";
     let Some(folder) = &host.working_folder else { return };
+    for Lead { layout, workspace } in workspace::around(host, folder) {
+        out.offer(Some(layout), Context { workspace: Some(workspace), ..found(FOUND_BY) });
+    }
     // uv, Poetry and pixi also look upwards for their project.
     for project in folder.ancestors() {
         out.prefix(&project.join(".venv"), FOUND_BY);

@@ -12,43 +12,74 @@ use crate::python::activation::string_table;
 use crate::python::layout::prefix_of_python;
 use crate::variables::{expand, relevant};
 
-struct Kernel {
-    name: String,
-    python: PathBuf,
+pub struct Kernel {
+    pub name: String,
+    pub display_name: String,
+    pub python: PathBuf,
     variables: BTreeMap<String, String>,
 }
 
 pub(super) fn kernels(host: &Host, out: &mut Finder) {
-    for Kernel { name, python, variables } in installed(host) {
+    for Kernel { name, python, variables, .. } in installed(host) {
         out.python(&python, Context { kernel_variables: Some(variables), ..found(&format!("Jupyter kernel {name}")) });
     }
 }
 
 /// The variables that all the kernels of one environment set.
 pub(in crate::python) fn kernel_variables(host: &Host, prefix: &Path) -> Option<BTreeMap<String, String>> {
-    let is_its = |kernel: &Kernel| prefix_of_python(&kernel.python).is_some_and(|own| real(&own) == prefix);
-    installed(host).into_iter().filter(is_its).map(|kernel| kernel.variables).reduce(agreed)
+    installed(host).into_iter().filter(|kernel| kernel.runs_in(prefix)).map(|kernel| kernel.variables).reduce(agreed)
 }
 
-fn installed(host: &Host) -> Vec<Kernel> {
+impl Kernel {
+    pub fn runs_in(&self, prefix: &Path) -> bool {
+        prefix_of_python(&self.python).is_some_and(|own| real(&own) == prefix)
+    }
+}
+
+/// Where the user's own kernels are installed.
+pub fn user_folder(host: &Host) -> Option<PathBuf> {
+    host.variables.path("JUPYTER_DATA_DIR").or_else(|| Some(host.data_folder()?.join("jupyter")))
+}
+
+pub(in crate::python) fn in_prefix(prefix: &Path) -> PathBuf {
+    prefix.join("share").join("jupyter")
+}
+
+/// The folders that may have `kernels`.
+pub fn data_folders(host: &Host) -> Vec<PathBuf> {
     let mut folders = host.variables.paths("JUPYTER_PATH");
-    folders.extend(host.variables.path("JUPYTER_DATA_DIR").or_else(|| Some(host.data_folder()?.join("jupyter"))));
+    folders.extend(user_folder(host));
     let active = ["VIRTUAL_ENV", "CONDA_PREFIX"].iter().filter_map(|name| host.variables.path(name));
-    folders.extend(active.map(|prefix| prefix.join("share").join("jupyter")));
+    folders.extend(active.map(|prefix| in_prefix(&prefix)));
     match host.windows {
         true => folders.push(host.windows_folder("ProgramData", "ProgramData").join("jupyter")),
         false => folders.extend(["/usr/local/share/jupyter", "/usr/share/jupyter"].map(|folder| host.at(folder))),
     }
-    let kernels = folders.iter().flat_map(|folder| files::children(&folder.join("kernels")));
-    kernels.filter_map(|folder| read(host, &folder)).collect()
+    folders
 }
 
-fn read(host: &Host, folder: &Path) -> Option<Kernel> {
+/// Those that name their Python by its path.
+pub(in crate::python) fn installed(host: &Host) -> Vec<Kernel> {
+    data_folders(host).iter().flat_map(|folder| installed_in(host, folder)).collect()
+}
+
+pub fn installed_in(host: &Host, data_folder: &Path) -> Vec<Kernel> {
+    files::children(&data_folder.join("kernels")).iter().filter_map(|folder| read(host, folder)).collect()
+}
+
+pub(in crate::python) fn starts_bare_python(folder: &Path) -> bool {
+    let spec = settings_json(&folder.join("kernel.json")).unwrap_or_default();
+    spec["argv"][0].as_str().is_some_and(|program| program.starts_with("python"))
+}
+
+pub(in crate::python) fn read(host: &Host, folder: &Path) -> Option<Kernel> {
     let spec = settings_json(&folder.join("kernel.json"))?;
     // A bare `python` is the one that runs Jupyter itself.
     let is_python = |path: &PathBuf| path.is_absolute() && name_of(path).to_lowercase().starts_with("python");
     let python = spec["argv"][0].as_str().map(PathBuf::from).filter(is_python)?;
     let mut own = Variables::empty(host.windows);
     string_table(&spec["env"]).for_each(|(name, value)| own.set(name, expand(value, &host.variables)));
-    Some(Kernel { name: name_of(folder).into_owned(), python, variables: relevant(&own) })
+    let name = name_of(folder).into_owned();
+    let display_name = spec["display_name"].as_str().unwrap_or(&name).to_owned();
+    Some(Kernel { name, display_name, python, variables: relevant(&own) })
 }

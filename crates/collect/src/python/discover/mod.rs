@@ -3,7 +3,7 @@
 mod apps;
 mod conda;
 mod folders;
-mod jupyter;
+pub mod jupyter;
 mod managers;
 mod system;
 
@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use cudamedic_core::snapshot::Environment;
+use cudamedic_core::snapshot::{Environment, EnvironmentKind};
 use cudamedic_system::{files, threads};
 
 use super::describe::{Context, describe};
@@ -21,8 +21,6 @@ use super::layout::{Layout, prefix_of_python};
 use super::sites;
 use crate::paths::real;
 use crate::{Host, file_deadline, path_text};
-
-pub(super) use jupyter::kernel_variables;
 
 /// A source that takes this much longer than one stalled call may is on a very slow disk, and is left behind.
 const GRACE: Duration = Duration::from_secs(10);
@@ -43,6 +41,9 @@ const SOURCES: &[Source] = &[
     folders::elsewhere,
 ];
 
+/// Those that go by a list, and search no folder.
+const LISTS: &[Source] = &[system::on_path, system::installed, managers::environments, conda::environments];
+
 #[derive(Debug, Default)]
 pub struct Discovery {
     /// Without their packages.
@@ -58,10 +59,33 @@ enum Sighting {
 
 /// Every environment that can be found from files. Those in `added_folders` count as chosen.
 pub fn discover(host: &Host, added_folders: &[PathBuf]) -> Discovery {
+    discover_by(host, added_folders, SOURCES)
+}
+
+/// The Pythons that the user or the system has installed, from which an environment can be made.
+pub fn installations(host: &Host) -> Vec<Environment> {
+    let is_installation = |environment: &Environment| match environment.kind {
+        EnvironmentKind::System | EnvironmentKind::Pyenv => true,
+        EnvironmentKind::Conda => environment.name == "base",
+        _ => false,
+    };
+    discover_by(host, &[], LISTS).environments.into_iter().filter(is_installation).collect()
+}
+
+/// The environments that PATH, the system or a tool lists.
+pub(super) fn listed(host: &Host) -> Vec<Layout> {
+    let layout = |sighting| match sighting {
+        Sighting::Environment(found) => Some(found.0),
+        Sighting::CutShort(_) => None,
+    };
+    run_sources(host, &[], LISTS).into_iter().filter_map(layout).collect()
+}
+
+fn discover_by(host: &Host, added_folders: &[PathBuf], sources: &[Source]) -> Discovery {
     let mut merged: Vec<(Layout, Context)> = Vec::new();
     let mut places: HashMap<PathBuf, usize> = HashMap::new();
     let mut unsearched = BTreeSet::new();
-    for sighting in run_sources(host, added_folders) {
+    for sighting in run_sources(host, added_folders, sources) {
         let (layout, context) = match sighting {
             Sighting::Environment(found) => *found,
             Sighting::CutShort(folder) => {
@@ -82,11 +106,13 @@ pub fn discover(host: &Host, added_folders: &[PathBuf]) -> Discovery {
 }
 
 /// Runs each source on a thread of its own, and returns what they have found by the deadline.
-fn run_sources(host: &Host, added_folders: &[PathBuf]) -> Vec<Sighting> {
+fn run_sources(host: &Host, added_folders: &[PathBuf], sources: &[Source]) -> Vec<Sighting> {
     type Job = Box<dyn FnOnce(&Host, &mut Finder) + Send>;
-    let added =
-        added_folders.iter().cloned().map(|folder| -> Job { Box::new(move |_, out| folders::added(&folder, out)) });
-    let jobs = added.chain(SOURCES.iter().map(|&source| -> Job { Box::new(source) }));
+    let added = added_folders
+        .iter()
+        .cloned()
+        .map(|folder| -> Job { Box::new(move |host, out| folders::added(host, &folder, out)) });
+    let jobs = added.chain(sources.iter().map(|&source| -> Job { Box::new(source) }));
 
     let (sender, receiver) = mpsc::channel();
     let host = Arc::new(host.clone());
@@ -118,6 +144,7 @@ fn merge(known: &mut Context, new: Context) {
         }
     }
     known.chosen |= new.chosen;
+    known.workspace = new.workspace.or(known.workspace.take());
     known.app = known.app.or(new.app);
     known.kernel_variables = known.kernel_variables.take().into_iter().chain(new.kernel_variables).reduce(agreed);
 }

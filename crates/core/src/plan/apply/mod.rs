@@ -43,6 +43,9 @@ pub fn apply(snapshot: &Snapshot, fix: &Fix) -> Snapshot {
             packages::change(&after, &mut environment, action);
         }
         after.environments[place] = environment;
+        if fix.switches_to().is_some() {
+            after.environments.remove(place);
+        }
     }
     after
 }

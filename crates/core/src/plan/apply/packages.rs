@@ -25,6 +25,7 @@ pub(super) fn change(snapshot: &Snapshot, environment: &mut Environment, action:
         // No table says which builds the solver chooses. Their files are judged later.
         Action::CondaInstall { .. } => {}
         Action::ClearCaches | Action::Variable { .. } => {}
+        Action::SwitchKernel { .. } | Action::MakeEnvironment { .. } => {}
     }
 }
 

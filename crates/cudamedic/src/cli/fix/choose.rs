@@ -1,19 +1,14 @@
 //! Which environment, which of its faults, and which plan.
 
-use std::path::Path;
-
 use cudamedic::repair::{RepairOutcome, RepairState, same_fault};
 use cudamedic::{Hashes, Report, ScanRequest};
 use cudamedic_core::finding::{Certainty, FULL_REINSTALL, Finding, Fix, Severity};
 use cudamedic_core::snapshot::{Environment, Snapshot};
 use cudamedic_core::text::{list, t};
 use cudamedic_core::{in_focus, plan};
-use cudamedic_system::files;
 
 use super::{Wizard, show};
 use crate::cli::{Refusal, ask};
-
-const PROJECT_FILES: [&str; 5] = ["pyproject.toml", "uv.lock", "requirements.txt", "setup.py", "Pipfile"];
 
 impl Wizard<'_> {
     /// The full scan of the one environment that may be changed, which later scans then keep to.
@@ -23,13 +18,15 @@ impl Wizard<'_> {
         let report = self.scan(&ScanRequest { quick: !is_named, hashes, ..self.request.clone() })?;
         let fails =
             |path: Option<&str>| report.findings.iter().any(|it| it.is_error() && it.environment.as_deref() == path);
-        let matters = |it: &&Environment| it.chosen || it.active || it.has_gpu_packages();
+        let matters = |it: &&Environment| it.chosen || it.active || it.workspace.is_some() || it.has_gpu_packages();
         let mut candidates: Vec<&Environment> = report.snapshot.environments_in_focus().filter(matters).collect();
         if is_named && candidates.len() > 1 {
             candidates.retain(|environment| fails(Some(&environment.path)));
         }
-        if let Some(own) = self.environment_of_project(&candidates).filter(|_| !is_named) {
-            candidates = vec![own];
+        // Beside the terminal's, the editor's is in focus.
+        if let Some(active) = candidates.iter().copied().find(|it| it.active && !is_named) {
+            let failing = candidates.iter().copied().find(|it| fails(Some(&it.path)) && !fails(Some(&active.path)));
+            candidates = vec![failing.unwrap_or(active)];
         }
         let paths = Vec::from_iter(candidates.iter().map(|environment| environment.path.clone()));
         let chosen = match paths.len() {
@@ -48,30 +45,15 @@ impl Wizard<'_> {
                 )?)
             }
         };
+        let chosen = candidates.iter().find(|it| Some(&it.path) == chosen);
         let was_picked = is_named || paths.len() > 1;
         match chosen {
-            Some(path) if !was_picked && !self.may_start_python(candidates[0]) => {
-                self.request.found = Some(path.into())
-            }
-            Some(path) => self.request.environments = vec![path.into()],
+            Some(it) if !was_picked && !self.may_start_python(it) => self.request.found = Some(it.way_in().into()),
+            Some(it) => self.request.environments = vec![it.way_in().into()],
             None if !is_named => self.request.active_only = true,
             None => {}
         }
         if is_named && paths.len() <= 1 { Ok(report) } else { self.scan(&self.request) }
-    }
-
-    /// The one environment in the top folder of the project that the user is standing in.
-    fn environment_of_project<'a>(&self, candidates: &[&'a Environment]) -> Option<&'a Environment> {
-        let here = files::canonical(self.scanner.host().working_folder.as_deref()?).ok()?;
-        for project in here.ancestors().filter(|folder| PROJECT_FILES.iter().any(|name| folder.join(name).exists())) {
-            let is_inside = |it: &&&Environment| Path::new(&it.path).parent() == Some(project);
-            match Vec::from_iter(candidates.iter().filter(is_inside))[..] {
-                [] => {}
-                [only] => return Some(only),
-                _ => return None,
-            }
-        }
-        None
     }
 
     /// Whether the user agrees to start an environment that was only found, or that the error names.

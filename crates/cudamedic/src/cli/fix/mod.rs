@@ -4,6 +4,7 @@ mod choose;
 mod diffs;
 mod interrupted;
 mod reinstall;
+mod set_up;
 mod show;
 mod verify;
 
@@ -12,7 +13,7 @@ use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
 use cudamedic::mirror;
-use cudamedic::repair::{Preview, Repair, RepairError, Repairer, same_fault};
+use cudamedic::repair::{Plan, Preview, Repair, RepairError, Repairer, same_fault};
 use cudamedic::window::FixResult;
 use cudamedic::{Consent, Report, ScanRequest, Scanner};
 use cudamedic_core::TorchIndex;
@@ -26,6 +27,7 @@ use super::follow::Follower;
 use super::output::{Page, print_error, print_json, print_text, print_warning};
 use super::progress::Spinner;
 use super::{EnvironmentArgs, Refusal, WhatIfArgs, ask, exit_status, explain, scanner};
+pub use set_up::{SetUpArgs, set_up, set_up_hint};
 
 #[derive(Args)]
 pub struct FixArgs {
@@ -119,7 +121,14 @@ struct Wizard<'a> {
     request: ScanRequest,
 }
 
-pub fn fix(mut arguments: FixArgs) -> Result<ExitCode, Refusal> {
+pub fn fix(arguments: FixArgs) -> Result<ExitCode, Refusal> {
+    run(arguments, |wizard| wizard.first_round())
+}
+
+fn run(
+    mut arguments: FixArgs,
+    first_round: impl FnOnce(&mut Wizard) -> Result<Account, Refusal>,
+) -> Result<ExitCode, Refusal> {
     arguments.dry_run |= arguments.script.is_some();
     if arguments.json && !arguments.yes && !arguments.dry_run {
         return Err(t!("wizard-json-asks").value.into());
@@ -136,7 +145,7 @@ pub fn fix(mut arguments: FixArgs) -> Result<ExitCode, Refusal> {
     let request = ScanRequest { environments, what_if, error, ..ScanRequest::default() };
     let mut wizard = Wizard { arguments: &arguments, scanner, repairer, request };
 
-    let mut account = wizard.first_round()?;
+    let mut account = first_round(&mut wizard)?;
     while account.status == Status::Done && !account.is_success() {
         if arguments.yes || arguments.plan.is_some() || !ask::confirm(t!("wizard-go-on")).unwrap_or(false) {
             wizard.print(|page| page.paragraph(2, "", &t!("wizard-next").value))?;
@@ -192,7 +201,7 @@ impl Wizard<'_> {
     fn round(&mut self, report: Report) -> Result<Account, Refusal> {
         let Some((finding, mut plans)) = choose::finding(&report, self.arguments.warnings) else {
             self.print(|page| show::nothing_to_fix(page, &report))?;
-            return Ok(Account { report: Some(report), ..Account::default() });
+            return Ok(Account { reason: set_up_hint(&report), report: Some(report), ..Account::default() });
         };
         self.print(|page| show::fault(page, &finding))?;
         let mut last_resort = cudamedic_core::plan::last_resort(&report.snapshot, &finding, &plans);
@@ -241,7 +250,7 @@ impl Wizard<'_> {
         finding: &Finding,
         fix: &Fix,
         was_shown: bool,
-        mut account: Account,
+        account: Account,
     ) -> Result<Account, Refusal> {
         let chosen = fix.environment.as_ref().or(finding.environment.as_ref()).filter(|_| self.request.found.is_none());
         let consent = snapshot.environments.iter().find(|it| Some(&it.path) == chosen).map(Consent::given);
@@ -261,13 +270,17 @@ impl Wizard<'_> {
                 return self.conclude(Err(error), false, account);
             }
         };
+        self.offer(&plan, fix, was_shown, account)
+    }
+
+    fn offer(&mut self, plan: &Plan, fix: &Fix, was_shown: bool, mut account: Account) -> Result<Account, Refusal> {
         let preview = plan.preview();
         (account.status, account.preview) = (Status::Planned, Some(preview.clone()));
         self.print(|page| show::preview(page, fix, preview, self.arguments.verbose))?;
         if !self.may_start(preview)? {
             return Ok(account);
         }
-        let repair = self.repairer.run(&plan, &Follower::start(self.arguments.verbose));
+        let repair = self.repairer.run(plan, &Follower::start(self.arguments.verbose));
         self.conclude(repair, was_shown, account)
     }
 

@@ -16,7 +16,7 @@ use crate::cli::findings::{self, list};
 use crate::cli::output::{BOLD, DIM, Page, harmless, mark, styled};
 use crate::cli::overview;
 
-fn heading(page: &mut Page, health: Health, title: &str) {
+pub fn heading(page: &mut Page, health: Health, title: &str) {
     page.line(0, &format!("{} {}", mark(health), styled(BOLD, title)));
 }
 
@@ -30,6 +30,7 @@ pub fn nothing_to_fix(page: &mut Page, report: &Report) {
     let warns = report.findings.iter().any(|it| it.severity == Severity::Warning && in_focus(&report.snapshot, it));
     page.gap();
     page.paragraph(0, "", &if warns { t!("wizard-only-warnings") } else { t!("wizard-nothing") }.value);
+    super::set_up_hint(report).iter().for_each(|hint| page.paragraph(0, "", hint));
 }
 
 pub fn environment_label(report: &Report, environment: &Environment) -> String {
@@ -80,7 +81,7 @@ pub fn place_is_kept(page: &mut Page) {
 }
 
 pub fn preview(page: &mut Page, fix: &Fix, preview: &Preview, is_verbose: bool) {
-    let steps = preview.steps.iter().chain(afterwards(fix)).cloned().collect();
+    let steps = preview.steps.iter().chain(afterwards(fix).filter(|_| !fix.is_set_up())).cloned().collect();
     let shown = Fix { steps, cautions: preview.cautions.clone(), ..Fix::default() };
     page.line(0, "");
     findings::fix(page, t!("wizard-plan", fix = fix.summary), &shown);
@@ -123,6 +124,7 @@ fn package(change: &PackageChange, width: usize) -> String {
 pub fn result(page: &mut Page, (before, fix): (&Finding, &Fix), repair: &Repair, result: &FixResult, report: &Report) {
     let by_files = report.snapshot.origin == Origin::WhatIf && is_cured(result, report);
     let (health, text) = match result.verdict {
+        verdict if fix.is_set_up() => cudamedic::set_up::verdict(verdict, by_files),
         _ if by_files => (Health::Good, t!("wizard-fixed-by-files")),
         FixVerdict::Fixed => (Health::Good, t!("wizard-fixed")),
         FixVerdict::Unproven => (Health::Warning, t!("wizard-unproven")),
@@ -140,6 +142,7 @@ pub fn result(page: &mut Page, (before, fix): (&Finding, &Fix), repair: &Repair,
     });
     let now = result.finding.as_ref().map_or_else(|| report.overviews()[0].headline.clone(), |it| it.headline.clone());
     let states = [t!("wizard-before", headline = before.headline), t!("wizard-now", headline = now)];
+    let states = states.into_iter().skip(usize::from(fix.is_set_up()));
     text.detail
         .into_iter()
         .chain(unchecked.chain(states).map(String::from))
@@ -148,13 +151,15 @@ pub fn result(page: &mut Page, (before, fix): (&Finding, &Fix), repair: &Repair,
 
     let steps: Vec<Step> = afterwards(fix).cloned().collect();
     if !steps.is_empty() {
-        findings::fix(page, t!("wizard-afterwards"), &Fix { steps, ..Fix::default() });
+        let title = if fix.is_set_up() { t!("setup-usage") } else { t!("wizard-afterwards") };
+        findings::fix(page, title, &Fix { steps, ..Fix::default() });
     }
     page.gap();
     if fix.actions.iter().any(|action| matches!(action, Action::Variable { .. })) {
         page.paragraph(2, "", &t!("wizard-new-terminal").value);
     }
     let undo = t!("wizard-can-undo", size = DecimalBytes(repair.backup_bytes), id = repair.id);
+    let undo = if fix.is_set_up() && repair.backup_bytes == 0 { t!("setup-can-undo") } else { undo };
     let backup = match repair.edits.as_slice() {
         [] => undo.detail,
         edits => Some(t!("wizard-backup-has-edits", files = cudamedic_core::text::list(edits)).value),

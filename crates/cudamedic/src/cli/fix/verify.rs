@@ -21,7 +21,7 @@ impl Wizard<'_> {
         History::locate(&host.variables, host.windows).remember(&report);
 
         let now = Vec::from_iter(report.findings.iter().filter(|it| in_focus(&report.snapshot, it)).cloned());
-        let mut result = judge(before, repair.environment.as_deref(), &report.snapshot, &now);
+        let mut result = judge(before, fix.switches_to().or(repair.environment.as_deref()), &report.snapshot, &now);
         if !was_shown && result.finding.is_none() {
             result.verdict = FixVerdict::NeedsProgram;
         }

@@ -157,7 +157,9 @@ impl State {
         if wizard.basis != Basis::Paste {
             // The error is from before the fix, and would outlive any.
             self.joined = None;
+            let switched = wizard.fix().switches_to().filter(|_| wizard.repair.is_some()).map(str::to_owned);
             self.leave_new_environment();
+            self.stay_with(switched);
             self.check_again();
             self.test_selected();
             self.verifying = true;

@@ -95,15 +95,20 @@ pub enum Stop {
     Stuck,
 }
 
-impl From<RepairError> for Work {
-    fn from(error: RepairError) -> Self {
-        let why = match error {
+impl From<&RepairError> for Stop {
+    fn from(error: &RepairError) -> Self {
+        match error {
             RepairError::Cancelled => Stop::Cancelled,
             RepairError::Blocked(_) | RepairError::Changed(_) => Stop::Blocked,
             RepairError::ByHand(_) => Stop::ByHand,
             RepairError::Failed(_) | RepairError::NoBuild(_) => Stop::Failed,
             RepairError::Stuck(_) => Stop::Stuck,
-        };
-        Self::Stopped { why, reason: error.to_string() }
+        }
+    }
+}
+
+impl From<RepairError> for Work {
+    fn from(error: RepairError) -> Self {
+        Self::Stopped { why: Stop::from(&error), reason: error.to_string() }
     }
 }

@@ -1,0 +1,120 @@
+//! Which environment a notebook or a project runs in, from its settings.
+
+mod editors;
+mod imports;
+mod kernel;
+pub mod notebook;
+
+use std::path::{Path, PathBuf};
+
+use cudamedic_core::Version;
+use cudamedic_core::snapshot::{Workspace, WorkspaceKind};
+use cudamedic_system::files::{self, Look};
+
+use super::layout::Layout;
+use super::locate::{LocateError, of_interpreter};
+use crate::paths::{is_named, name_of, real, settings_text};
+use crate::{Host, path_text};
+
+const PYTHON_VERSION: &str = ".python-version";
+/// With one of these, `.python-version` only says which Python the project's own environment is made from.
+const MANAGED_BY: [&str; 4] = ["uv.lock", "poetry.lock", "pixi.toml", "Pipfile"];
+const MARKS: [&str; 7] =
+    ["pyproject.toml", "requirements.txt", "setup.py", ".venv", ".vscode", ".idea", PYTHON_VERSION];
+
+/// An environment, with what runs in it.
+pub(super) struct Lead {
+    pub layout: Layout,
+    pub workspace: Workspace,
+}
+
+/// Where a notebook or an editor's settings lead. `None` for any other file.
+pub(super) fn of_file(host: &Host, file: &Path) -> Result<Option<Lead>, LocateError> {
+    if notebook::is_notebook(file) {
+        return kernel::of_notebook(host, file).map(Some);
+    }
+    let Some(settings) = file.parent().filter(|folder| is_named(folder, &[".vscode", ".idea"])) else {
+        return Ok(None);
+    };
+    let leads = settings.parent().map(|project| of_project(host, project)).unwrap_or_default();
+    Ok(leads.into_iter().find(|lead| lead.workspace.path == path_text(&real(file))))
+}
+
+/// The editors' interpreters, and the environments in the project's top folder.
+pub(super) fn of_project(host: &Host, project: &Path) -> Vec<Lead> {
+    let project = real(project);
+    if !is_project(host, &project) {
+        return Vec::new();
+    }
+    let mut leads = editors::interpreters(host, &project);
+    let mut own = own_environments(&project);
+    if own.is_empty() && leads.is_empty() {
+        own.extend(by_pyenv(host, &project));
+    }
+    // Of several, any may be there for the tests or the manual alone.
+    let is_only = own.len() == 1 && leads.is_empty();
+    for layout in own {
+        let path = path_text(if is_only { &project } else { &layout.prefix });
+        leads.push(Lead { layout, workspace: Workspace { path, ..Workspace::default() } });
+    }
+    let mut seen = Vec::new();
+    leads.retain(|lead| {
+        let is_new = !seen.contains(&lead.layout.prefix);
+        seen.push(lead.layout.prefix.clone());
+        is_new
+    });
+    for lead in leads.iter_mut().filter(|lead| is_only || lead.workspace.kind != WorkspaceKind::Project) {
+        lead.workspace.imports = imports::of_project(&project);
+    }
+    leads
+}
+
+/// Those of the nearest project, at or above a folder, that has any.
+pub(super) fn around(host: &Host, folder: &Path) -> Vec<Lead> {
+    folder.ancestors().map(|project| of_project(host, project)).find(|leads| !leads.is_empty()).unwrap_or_default()
+}
+
+/// The home folder has `.vscode` and `.python-version` too, for other reasons.
+fn is_project(host: &Host, folder: &Path) -> bool {
+    let is_home = host.home().is_some_and(|home| real(&home) == folder);
+    !is_home && folder.parent().is_some() && MARKS.iter().chain(&MANAGED_BY).any(|mark| folder.join(mark).is_there())
+}
+
+fn own_environments(project: &Path) -> Vec<Layout> {
+    let is_environment =
+        |folder: &PathBuf| folder.join("pyvenv.cfg").is_there() || folder.join("conda-meta").is_there();
+    let is_folder_or_link = |(_, kind): &(PathBuf, std::fs::FileType)| !kind.is_file();
+    let entries = files::entries(project).into_iter().flatten().take(imports::MAX_ENTRIES);
+    let mut folders: Vec<PathBuf> = entries.filter(is_folder_or_link).map(|(path, _)| path).collect();
+    folders.sort();
+    folders.push(project.join(".pixi").join("envs").join("default"));
+    folders.into_iter().filter(is_environment).filter_map(|prefix| Layout::read(&prefix, None)).collect()
+}
+
+/// pyenv takes the first name in the file, and for `3.12` its newest `3.12.x`.
+fn by_pyenv(host: &Host, project: &Path) -> Option<Layout> {
+    if MANAGED_BY.iter().any(|name| project.join(name).is_there()) {
+        return None;
+    }
+    let text = settings_text(&project.join(PYTHON_VERSION))?;
+    let name = text.split(['\n', '\r']).map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'))?;
+    let name = name.split_whitespace().next()?;
+    let named = host.variables.path("PYENV_ROOT").or_else(|| host.variables.path("PYENV"));
+    let root = named.or_else(|| host.in_home(if host.windows { ".pyenv/pyenv-win" } else { ".pyenv" }))?;
+
+    let versions = files::children(&root.join("versions"));
+    let exact = versions.iter().find(|folder| name_of(folder) == name);
+    let of_series = versions.iter().filter(|folder| name_of(folder).starts_with(&format!("{name}.")));
+    let newest = of_series.max_by_key(|folder| name_of(folder).parse::<Version>().ok());
+    Layout::read(exact.or(newest)?, None)
+}
+
+/// The environment at a path that settings name. One on a network share is not followed: a project can come from
+/// anyone, and merely looking there would tell a stranger's server about the user.
+fn named_in_settings(path: &Path) -> Option<Layout> {
+    if path.to_string_lossy().replace('\\', "/").starts_with("//") {
+        return None;
+    }
+    let with_ending = || Some(path.with_added_extension("exe")).filter(|path| path.is_there());
+    of_interpreter(&if path.is_there() { path.to_owned() } else { with_ending()? })
+}

@@ -1,0 +1,82 @@
+//! The journal's account of an environment that a repair made, by which an undo takes that away and nothing else.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use cudamedic_collect::python::Listing;
+use cudamedic_system::files;
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::venv::OWN_PYTHON;
+use crate::RepairError;
+use crate::error::At;
+use crate::swap::{remove, remove_tree};
+
+/// The top-level folders of a virtual environment.
+const FOLDERS: [&str; 9] = ["bin", "Scripts", "lib", "Lib", "lib64", "include", "Include", "share", "etc"];
+/// What `ensurepip` installs.
+const SEEDS: [&str; 2] = ["pip", "setuptools"];
+
+/// Part of the journal's format.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Made {
+    prefix: PathBuf,
+    /// The prefix and the folders above it, as far as they did not exist; the deepest first.
+    new_folders: Vec<PathBuf>,
+    /// Those of the empty environment. `None` while it is being made.
+    files: Option<Vec<PathBuf>>,
+}
+
+impl Made {
+    pub fn at(prefix: &Path) -> Self {
+        let new_folders = prefix.ancestors().take_while(|folder| !folder.exists()).map(Path::to_owned).collect();
+        Self { prefix: prefix.to_owned(), new_folders, files: None }
+    }
+
+    pub fn take_stock(&mut self) {
+        self.files = Some(self.present_files());
+    }
+
+    fn present_files(&self) -> Vec<PathBuf> {
+        let tops = FOLDERS.iter().chain(&[".gitignore", "pyvenv.cfg"]).map(|name| self.prefix.join(name));
+        let entries = tops.flat_map(|top| WalkDir::new(top).follow_root_links(false)).flatten();
+        entries.filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path).collect()
+    }
+
+    /// The repair's own packages must be gone. Where the user has installed others since, the environment is theirs
+    /// now and stays: the answer has their names. Any other file of the user's stays where it is.
+    pub fn take_away(&self) -> Result<Vec<String>, RepairError> {
+        let folders = || {
+            let tops = FOLDERS.iter().map(|name| self.prefix.join(name));
+            let entries = tops.flat_map(|top| WalkDir::new(top).follow_root_links(false).contents_first(true));
+            Vec::from_iter(entries.flatten().filter(|it| it.file_type().is_dir()).map(walkdir::DirEntry::into_path))
+        };
+        let sites = folders().into_iter().filter(|folder| folder.ends_with("site-packages"));
+        let listings: Vec<Listing> = sites.flat_map(|site| Listing::of_site(&site)).collect();
+        let others = listings.iter().map(|listing| listing.name.clone()).filter(|name| !SEEDS.contains(&name.as_str()));
+        let mut others: Vec<String> = others.collect();
+        if !others.is_empty() {
+            others.sort();
+            others.dedup();
+            return Ok(others);
+        }
+
+        let seeded = listings.iter().flat_map(|listing| &listing.files).map(|file| file.path.clone());
+        // uv leaves this file in every environment that it touches.
+        let lock = Some(self.prefix.join(".lock")).filter(|lock| files::metadata(lock).is_ok_and(|it| it.len() == 0));
+        let own = self.files.clone().unwrap_or_else(|| self.present_files());
+        for file in seeded.filter(|file| file.starts_with(&self.prefix)).chain(lock).chain(own) {
+            remove(&file).at(&file)?;
+        }
+        let python = self.prefix.join(OWN_PYTHON);
+        remove_tree(&python).at(&python)?;
+        for folder in folders() {
+            // One that still holds something stays.
+            _ = if folder.ends_with("__pycache__") { remove_tree(&folder) } else { fs::remove_dir(&folder) };
+        }
+        self.new_folders.iter().for_each(|folder| _ = fs::remove_dir(folder));
+        Ok(Vec::new())
+    }
+}

@@ -1,0 +1,51 @@
+import type { Offer, Stop } from '../../types';
+
+export const setUp = {
+  addNotebook: 'Add notebook',
+  notebook: 'Notebook',
+  setUp: {
+    title: 'Set up',
+    intro: 'Install GPU packages in builds that run on this computer. No terminal is needed.',
+    what: 'What do you want to use?',
+    offers: {
+      torch: { name: 'PyTorch', use: 'Most AI apps, courses and models' },
+      tensorflow: { name: 'TensorFlow', use: 'Also for Keras' },
+      jax: { name: 'JAX', use: 'Fast numerical research code' },
+      onnxruntime: { name: 'ONNX Runtime', use: 'Runs ready-made models' },
+      'faster-whisper': { name: 'faster-whisper', use: 'Turns speech into text' },
+      'llama-cpp': { name: 'llama.cpp for Python', use: 'Runs language models in GGUF files' },
+      cupy: { name: 'CuPy', use: 'NumPy on the GPU' },
+    } satisfies Record<Offer, { name: string; use: string }>,
+    where: 'Where?',
+    noFolder: 'No folder chosen yet',
+    folderHint:
+      'Choose any folder: the packages get an environment of their own there. If it already has one, its Python is started to test it, and they are added to it.',
+    choose: 'Choose folder',
+    change: 'Change',
+    start: 'Set up',
+    consent: 'This needs your consent',
+    hints: {
+      packages: 'Tick at least one.',
+      folder: 'Choose a folder to go on.',
+      planning: 'Finding the builds for your GPU. Nothing is being changed yet.',
+    },
+    details: 'What will be installed',
+    testing: { headline: 'Testing on your GPU…', summary: 'Each package now runs a real calculation.' },
+    cannot: 'This cannot be set up here as things are',
+    fixFirst: 'This must be fixed first.',
+    toCheckUp: 'Go to the check-up',
+    stopped: {
+      cancelled: 'Cancelled',
+      blocked: 'Something is in the way',
+      'by-hand': 'This cannot be set up here',
+      failed: 'It could not be set up',
+      stuck: 'The set-up stopped half-way',
+    } satisfies Record<Stop, string>,
+    usage: 'How to use it',
+    tests: 'What was tested',
+    another: 'Set up something else',
+    undo: 'Undo',
+    invitationHere: 'Starts its Python, and shows what it would take to install PyTorch or another framework here.',
+    invitation: 'Starting from nothing? This installs PyTorch or another framework for your GPU.',
+  },
+};

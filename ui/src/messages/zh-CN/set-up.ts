@@ -1,0 +1,51 @@
+import type { setUp as english } from '../en/set-up';
+
+export const setUp: typeof english = {
+  addNotebook: '添加 Notebook',
+  notebook: 'Notebook',
+  setUp: {
+    title: '搭建环境',
+    intro: '安装能在这台电脑上运行的 GPU 软件包，不需要使用终端。',
+    what: '你想用什么？',
+    offers: {
+      torch: { name: 'PyTorch', use: '大多数 AI 应用、课程和模型都用它' },
+      tensorflow: { name: 'TensorFlow', use: 'Keras 也用它' },
+      jax: { name: 'JAX', use: '高性能数值计算与研究' },
+      onnxruntime: { name: 'ONNX Runtime', use: '运行现成的模型' },
+      'faster-whisper': { name: 'faster-whisper', use: '把语音转成文字' },
+      'llama-cpp': { name: 'llama.cpp（Python 版）', use: '运行 GGUF 格式的语言模型' },
+      cupy: { name: 'CuPy', use: 'GPU 上的 NumPy' },
+    },
+    where: '装在哪里？',
+    noFolder: '还没有选择文件夹',
+    folderHint:
+      '任选一个文件夹，软件包会装进其中一个独立的环境。如果那里已有环境，会启动它的 Python 进行测试，并把软件包装进去。',
+    choose: '选择文件夹',
+    change: '更改',
+    start: '开始搭建',
+    consent: '需要你的同意',
+    hints: {
+      packages: '请至少勾选一项。',
+      folder: '选择文件夹后即可继续。',
+      planning: '正在查找适合这块 GPU 的版本，目前不会做任何更改。',
+    },
+    details: '将要安装的内容',
+    testing: { headline: '正在 GPU 上测试…', summary: '每个软件包都会实际运行一次计算。' },
+    cannot: '目前无法在这里搭建',
+    fixFirst: '需要先修复这个问题。',
+    toCheckUp: '前往“检查”',
+    stopped: {
+      cancelled: '已取消',
+      blocked: '遇到了阻碍',
+      'by-hand': '无法在这里搭建',
+      failed: '没能搭建成功',
+      stuck: '搭建中途停止了',
+    },
+    usage: '如何使用',
+    tests: '测试了什么',
+    another: '搭建别的环境',
+    undo: '撤销',
+    invitationHere: '启动它的 Python，并显示在这里安装 PyTorch 或其他框架需要什么。',
+    invitation: '从零开始？这里可以为你的 GPU 安装 PyTorch 或其他框架。',
+  },
+};
