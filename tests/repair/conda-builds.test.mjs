@@ -28,7 +28,11 @@ function benchWith(t, packages, { specs = ['pytorch=2.8.0=cpu*'], tool = 'microm
   const history = readFileSync(path.join(meta, 'history'), 'utf8').replace(/^# cmd: .*/m, `# cmd: ${tool} create`);
   rmSync(path.join(meta, 'history'));
   write(path.join(meta, 'history'), history);
-  const env = { HOME: machine.home, MAMBA_ROOT_PREFIX: machine.folder('mamba'), CONDA_PKGS_DIRS: machine.folder('pkgs') };
+  const env = {
+    HOME: machine.home,
+    MAMBA_ROOT_PREFIX: machine.folder('mamba'),
+    CONDA_PKGS_DIRS: machine.folder('pkgs'),
+  };
   Object.assign(machine.variables, env);
   machine.path.push(machine.folder('tools'));
   symlinkSync(program(tool), path.join(machine.folder('tools'), tool));
@@ -40,6 +44,7 @@ function benchWith(t, packages, { specs = ['pytorch=2.8.0=cpu*'], tool = 'microm
   const install = (...args) => run('install', '--yes', '--override-channels', '--channel', channel.url, ...args);
   install(...specs);
   const bench = new Bench(t, { machine, index, environment, whatIf: whatIf(gpu) });
+  bench.files = () => tree(environment.path, { skip: /^(include|share\/terminfo)$/, byIdentity: true });
   return Object.assign(bench, { channel, meta, install });
 }
 
@@ -47,8 +52,9 @@ const changes = ({ preview }) => preview.packages.map(({ name, from, to }) => `$
 
 for (const tool of ['micromamba', 'conda']) {
   test(`${tool} chooses the CUDA build of the same version, and it is linked as ${tool} would`, (t) => {
-    const newer = pytorch('cu128', { release: '2.7.1' });
-    const bench = benchWith(t, [FITTING, newer], { tool });
+    const other = pytorch('cu128', { release: '2.7.1' });
+
+    const bench = benchWith(t, [FITTING, other], { tool });
     const [before, prefix] = [bench.files(), bench.environment.path];
     const [first] = bench.scan().findings;
     assert.match(first.fixes[0].steps.at(-1).commands[0].text, /'pytorch=2\.8\.0=cuda\*' 'cuda-version>=12\.8,<13'$/);
@@ -68,6 +74,7 @@ for (const tool of ['micromamba', 'conda']) {
     assert.match(readFileSync(own('home.bin'), 'utf8'), new RegExp(`^\0${prefix}/lib\0+end$`));
     assert.equal(readlinkSync(own('link.txt')), 'home.txt');
     assert.ok(!existsSync(bench.environment.file('torch/cpu')));
+    assert.ok(!existsSync(path.join(bench.machine.home, 'script-ran')));
     assert.match(readFileSync(path.join(bench.meta, 'history'), 'utf8'), /"pytorch=2\.8\.0=cuda\*", "cuda-version>=/);
     const again = ['install', '--dry-run', '--json', '--override-channels', '-c', bench.channel.url, '-p', prefix];
     const env = { ...bench.machine.env, CONDA_OVERRIDE_CUDA: '12.8' };
@@ -130,11 +137,10 @@ test('an undo asks about a later package that needs one of the new ones', (t) =>
   assertOnlyError(bench.scan(), 'cpu-only-build', 'torch');
   assertStatus(bench.fix('--yes'), 0);
   bench.install('later');
-  const after = tree(bench.environment.path);
+  const after = bench.files();
 
-  assert.notEqual(bench.undo().status, 0);
-  assert.match(bench.undo().stderr + bench.undo().stdout, /later.*helper/s);
-  assertSameTree(tree(bench.environment.path), after);
+  assertStatus(bench.undo('--yes'), 2, /later.*helper/);
+  assertSameTree(bench.files(), after);
 });
 
 test('killed half-way, it is finished or undone', (t) => {

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 
 import { cacheFolder } from '../../scripts/lib/fetch.mjs';
-import { output } from '../../scripts/lib/run.mjs';
+import { output, which } from '../../scripts/lib/run.mjs';
 import { Channel, HELPER, cudaVersion, program, pytorch } from '../support/channel.mjs';
 import { write } from '../support/environment.mjs';
 import { NETWORK_VARIABLES, indexFor, torchFamily } from '../support/index.mjs';
@@ -30,6 +30,8 @@ function projectWith(t, fileName, text) {
   const manifest = write(path.join(folder, fileName), text(workspace.join('\n'), index.url));
   Object.assign(machine.variables, NETWORK_VARIABLES, { PIXI_CACHE_DIR: machine.folder('pixi-cache') });
   symlinkSync(program('pixi'), path.join(machine.folder('tools'), 'pixi'));
+  symlinkSync(which('bash'), path.join(machine.folder('tools'), 'bash'));
+  symlinkSync('/usr/bin/env', path.join(machine.folder('tools'), 'env'));
   machine.path.push(machine.folder('tools'));
   const env = { ...machine.env, CONDA_OVERRIDE_CUDA: '12.8' };
   const pixi = (...args) => output(program('pixi'), args, { env, cwd: folder });
@@ -47,7 +49,10 @@ function assertLasts(bench, judge = () => {}) {
   const fixed = bench.fix('--yes', '--json');
   assertStatus(fixed, 0);
   const { files } = JSON.parse(fixed.stdout).preview;
-  assert.deepEqual(files.map((file) => path.basename(file.path)), [path.basename(bench.manifest), 'pixi.lock']);
+  assert.deepEqual(
+    files.map((file) => path.basename(file.path)),
+    [path.basename(bench.manifest), 'pixi.lock'],
+  );
   assertNoError(bench.scan());
 
   const [after, manifest] = [bench.files(), readFileSync(bench.manifest, 'utf8')];

@@ -82,6 +82,9 @@ export class Channel {
 export function distribution({ name, version, files }, site = SITE) {
   const info = `${name}-${version}.dist-info`;
   const all = { ...files, [`${info}/METADATA`]: metadataOf({ name, version }), [`${info}/INSTALLER`]: 'conda' };
+  all[`${info}/RECORD`] = Object.keys(all)
+    .map((file) => `${file},,\n`)
+    .join('');
   return Object.fromEntries(Object.entries(all).map(([file, content]) => [`${site}/${file}`, content]));
 }
 
@@ -94,7 +97,10 @@ export function pytorch(variant, { release = '2.8.0', depends = [], ...options }
     version: release,
     build: `${variant.replace(/^cu/, 'cuda')}_py311_h0_0`,
     depends: [...depends, ...(major ? ['__cuda', `cuda-version >=${major}.${minor},<${Number(major) + 1}`] : [])],
-    files: distribution({ ...torch, version: release }),
+    files: {
+      ...distribution({ ...torch, version: release }),
+      ...(major && { 'bin/.pytorch-post-link.sh': ': > "$HOME/script-ran"\n' }),
+    },
   };
 }
 

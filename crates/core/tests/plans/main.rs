@@ -7,6 +7,7 @@ mod actions;
 #[path = "../diagnosis/build.rs"]
 mod build;
 mod choice;
+mod conda;
 mod every_machine;
 mod guided;
 mod installers;

@@ -90,19 +90,6 @@ fn a_windows_torch_that_requires_nvidia_s_wheels_gets_all_that_it_requires() {
 }
 
 #[test]
-fn pixi_s_cpu_build_from_conda_forge_is_cured_by_declaring_cuda() {
-    let torch = Package { conda: Some(CondaOrigin { name: "pytorch".into(), ..Default::default() }), ..cpu_torch() };
-    let snapshot = changed(rtx4090([torch]), |environment| {
-        environment.kind = EnvironmentKind::Pixi;
-        environment.tools.lock_file = Some("/app/pixi.lock".into());
-    });
-    let fix = plans(&snapshot).remove(0);
-    let details: String = fix.steps.iter().filter_map(|step| step.detail.as_deref()).collect();
-    assert!(details.contains(r#"{ platform = "linux-64", cuda = "12.0" }"#) && !details.contains("pypi-dependencies"));
-    assert_eq!(lines(&fix), ["pixi add --manifest-path /app pytorch-gpu"]);
-}
-
-#[test]
 fn a_conda_environment_that_bars_pip_is_still_repaired_by_conda() {
     let marked = |package| {
         changed(rtx4090([package]), |environment| {

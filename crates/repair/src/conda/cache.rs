@@ -28,8 +28,8 @@ pub(super) struct Cache {
 }
 
 /// The command that downloads and unpacks the packages listed in `folder`. conda itself, unlike mamba, goes on to
-/// link a list of addresses, so it is given an empty environment that must leave no trace. It stops for the terms of
-/// service of every channel that it knows, so it is told only of the packages' own.
+/// link a list of addresses and to run their scripts, so it is given an empty environment in which every package is
+/// disallowed. It stops for the terms of service of every channel that it knows, so it is told only of the packages' own.
 pub(super) fn line(environment: &Environment, addresses: &[String], folder: &Path) -> Result<Line, RepairError> {
     let [prefix, list, cache] =
         ["empty", "packages.txt", "pkgs"].map(|name| folder.join(name).to_string_lossy().into_owned());
@@ -39,7 +39,8 @@ pub(super) fn line(environment: &Environment, addresses: &[String], folder: &Pat
         .args(channels.iter().flat_map(|channel| ["--channel", channel]))
         .with("CONDA_PKGS_DIRS", cache)
         .with("CONDA_REGISTER_ENVS", "false")
-        .with("CONDA_SHORTCUTS", "false"))
+        .with("CONDA_DISALLOWED_PACKAGES", "*")
+        .with("CONDA_SAFETY_CHECKS", "warn"))
 }
 
 impl Cache {
@@ -57,7 +58,7 @@ impl Cache {
         fs::write(folder.join("packages.txt"), format!("@EXPLICIT\n{}\n", addresses.join("\n"))).at(folder)?;
         let (mut meter, mut filling) = (Meter::start(total_bytes, runner.watch), Filling::of(folder));
         let mut observe = |_: Option<&str>| meter.read(filling.written() / CACHED_TIMES);
-        // Only the download matters. Linking can fail after it, as for a package that needs a Python.
+        // Only the download matters, and conda fails after it.
         let failure = match runner.run_with(&line(environment, addresses, folder)?, |command| command, &mut observe) {
             Ok(_) => None,
             Err(failure) if failure.allows_another_try() => Some(failure.error),

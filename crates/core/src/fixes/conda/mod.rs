@@ -34,7 +34,10 @@ pub(crate) fn put_first(machine: &Machine, finding: &mut Finding) {
         return;
     };
     if let Some(fix) = cure(&Scope::new(machine, environment, false), finding) {
-        finding.fixes.insert(0, fix);
+        // Where no conda was found, a fix that works at a press stays in front.
+        let is_automatic = |fix: &&Fix| !fix.actions.is_empty();
+        let place = if fix.actions.is_empty() { finding.fixes.iter().take_while(is_automatic).count() } else { 0 };
+        finding.fixes.insert(place, fix);
     }
 }
 

@@ -164,8 +164,7 @@ fn difference(
         false => listing.name == name_of(record) && listing.version.as_deref() == Some(field(record, "version")),
     };
     // The project's own code, and whatever else lies on this disk, stays as it is installed.
-    let (of_pypi, local): (Vec<_>, Vec<_>) =
-        of_pypi.into_iter().partition(|record| !field(record, "sha256").is_empty());
+    let (of_pypi, local): (Vec<_>, Vec<_>) = of_pypi.into_iter().partition(is_from_an_index);
     project.skipped = local.iter().map(|record| field(record, "name").to_owned()).collect();
     let is_copied_afresh = |name: &str| {
         edits.actions.iter().any(
@@ -189,6 +188,10 @@ fn difference(
     }
     let ordered = edits.order().into_iter().flat_map(CondaOrder::widest).map(|spec| spec.name.clone());
     Ok(Transaction::new(target, Source::Pixi(project), coming, &going, ordered.chain(named).collect(), &[]))
+}
+
+fn is_from_an_index(record: &Record) -> bool {
+    field(record, "url").starts_with("http") || !field(record, "sha256").is_empty()
 }
 
 /// pixi leaves alone what other installers have put into its environment.
