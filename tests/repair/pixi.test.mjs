@@ -78,7 +78,7 @@ test('pixi.toml declares CUDA and asks for its build, with every comment in plac
   const manifest = assertLasts(bench, () => assert.match(bench.pixi('run', 'helper'), /helped/));
 
   const added = 'cuda-version = ">=12.8,<13"\r\n\r\n[system-requirements]\r\ncuda = "12.0"\r\n';
-  assert.equal(manifest, `${old.replace('">=2.7"', '{ version = ">=2.7", build = "cuda*" }')}${added}`);
+  assert.equal(manifest, `${old.replace('">=2.7"', '{ version = ">=2.7", build = "*cuda*" }')}${added}`);
 });
 
 test('a torch from an index is cured in pyproject.toml', (t) => {

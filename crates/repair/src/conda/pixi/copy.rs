@@ -9,17 +9,18 @@ use cudamedic_core::{Line, Version};
 use cudamedic_system::files;
 use toml_edit::DocumentMut;
 
-use super::Unlocked;
 use crate::RepairError;
 use crate::child::Runner;
 use crate::conda::link::{Linked, Linker, share, with_prefix, with_usable_shebang};
 use crate::conda::{MAX_JSON_BYTES, Record, field, read_json, stem};
 use crate::error::At;
+use crate::failure::{Failure, Trouble};
 use crate::meter::{Filling, Meter};
 
 const LOCK_FILE: &str = "pixi.lock";
 /// By these pixi tells that an environment is as its lock file says.
 const STATE_FILES: [&str; 2] = ["conda-meta/pixi", "conda-meta/.pixi-environment-fingerprint"];
+const TREE: [char; 4] = ['×', '│', '├', '╰'];
 /// A package takes about this many times its size once it is unpacked.
 const UNPACKED_TIMES: u64 = 2;
 
@@ -72,22 +73,21 @@ impl Project {
     }
 
     /// Brings `lock` up to date, and returns the environment's packages as `pixi list` describes them.
-    pub(super) fn lock_in(&mut self, folder: &Path, runner: Runner) -> Result<Vec<Record>, Unlocked> {
+    pub(super) fn lock_in(&mut self, folder: &Path, runner: Runner) -> Result<Vec<Record>, Failure> {
+        self.write(folder)?;
+        // pixi wraps its messages, and draws a tree beside them.
         let mut printed = String::new();
-        let mut steps = || {
-            self.write(folder)?;
-            // pixi wraps its messages, and draws a tree beside them.
-            let mut collect = |line: Option<&str>| {
-                let words = line.into_iter().flat_map(str::split_whitespace).filter(|word| word.is_ascii());
-                printed.extend(words.flat_map(|word| [word, " "]));
-            };
-            runner.run_with(&self.line("lock", folder), |command| command, &mut collect)?;
-            self.lock = files::read_text(&folder.join(LOCK_FILE), MAX_JSON_BYTES).at(folder)?;
-            let list = self.line("list", folder).args(["--frozen", "--json", "--environment", &self.environment]);
-            let unread = |_| RepairError::failed(t!("conda-unread", program = "pixi"));
-            Ok(serde_json::from_slice(runner.run(&list)?.stdout_text().as_bytes()).map_err(unread)?)
+        let mut collect = |line: Option<&str>| {
+            let words = line.into_iter().flat_map(str::split_whitespace).filter(|word| !word.starts_with(TREE));
+            printed.extend(words.flat_map(|word| [word, " "]));
         };
-        steps().map_err(|failure| Unlocked { failure, printed })
+        if let Err(failure) = runner.run_with(&self.line("lock", folder), |command| command, &mut collect) {
+            return Err(reread(failure, &printed, folder));
+        }
+        self.lock = files::read_text(&folder.join(LOCK_FILE), MAX_JSON_BYTES).at(folder)?;
+        let list = self.line("list", folder).args(["--frozen", "--json", "--environment", &self.environment]);
+        let unread = |_| RepairError::failed(t!("conda-unread", program = "pixi"));
+        Ok(serde_json::from_str(&runner.run(&list)?.stdout_text()).map_err(unread)?)
     }
 
     pub fn install_line(&self, folder: &Path) -> Line {
@@ -131,6 +131,20 @@ impl Project {
             linked.push(linker.add(path, text.replace(&copy, &real).as_bytes())?);
         }
         Ok(linked)
+    }
+}
+
+/// A solve that fails although the channels and indexes could be read is a conflict.
+fn reread(failure: Failure, printed: &str, folder: &Path) -> Failure {
+    let Some((_, error)) = printed.rsplit_once("Error:").filter(|_| failure.allows_another_try()) else {
+        return failure;
+    };
+    let failure = Failure::read("pixi", error, "", folder);
+    match failure.trouble {
+        Trouble::Other | Trouble::NotOnIndex if printed.contains("failed to solve") => {
+            Failure { trouble: Trouble::Conflict, ..failure }
+        }
+        _ => failure,
     }
 }
 

@@ -133,8 +133,9 @@ fn pypi_spec(manifest: &mut Manifest, wanted: &Wanted, index: Option<String>, ve
         Some(if new == old { text.to_owned() } else { format!("{new}{marker}") })
     });
 
+    let is_exact = wanted.versions.starts_with("==");
     let mut spec = manifest.spec(PYPI, &wanted.name);
-    let own = spec.get("version").and_then(Value::as_str).filter(|own| *own != "*" && !gives_way);
+    let own = spec.get("version").and_then(Value::as_str).filter(|own| *own != "*" && !gives_way && !is_exact);
     let both = Vec::from_iter(own.into_iter().chain(Some(&*wanted.versions).filter(|new| !new.is_empty())));
     let version = if both.is_empty() { "*".to_owned() } else { both.join(",") };
     spec.insert("version", version.into());

@@ -21,15 +21,12 @@ use super::transaction::{Source, Transaction};
 use super::{Record, field, stem};
 use crate::RepairError;
 use crate::child::Runner;
-use crate::failure::Failure;
+use crate::failure::Trouble;
 use crate::rewrite::TextFile;
 use crate::target::{Target, conda_name};
 pub(super) use copy::Project;
 use edits::{Edits, Versions};
 use manifest::Manifest;
-
-/// What pixi prints when the channels and indexes have no such packages.
-const NO_SOLUTION: [&str; 3] = ["Cannot solve the request", "No candidates were found", "unsatisfiable"];
 
 /// Whether this action is carried out through the project's manifest.
 pub(crate) fn takes(environment: &Environment, action: &Action) -> bool {
@@ -86,11 +83,11 @@ pub(crate) fn lock(
         project.manifest = edited(versions, driver_cuda.as_ref().map(Version::major))?;
         let mut locked = match project.lock_in(&folder, runner) {
             Ok(locked) => locked,
-            Err(Unlocked { failure, printed }) if NO_SOLUTION.iter().any(|phrase| printed.contains(phrase)) => {
+            Err(failure) if failure.trouble == Trouble::Conflict => {
                 reason = Some(failure.error);
                 continue;
             }
-            Err(Unlocked { failure, .. }) => return Err(failure.into()),
+            Err(failure) => return Err(failure.into()),
         };
         if order.is_some_and(|order| locked.iter().any(|record| predates_gpu(order, record))) {
             continue;
@@ -100,7 +97,7 @@ pub(crate) fn lock(
         let lasting = edited(lasting, order.and_then(|order| locked_cuda(order, &locked)))?;
         if lasting != project.manifest {
             project.manifest = lasting;
-            locked = project.lock_in(&folder, runner).map_err(|unlocked| unlocked.failure)?;
+            locked = project.lock_in(&folder, runner)?;
         }
         let manifest = file.rewritten(&project.manifest)?;
         let lock = lock.rewritten(&project.lock)?.map(|rewrite| rewrite.generated());
@@ -111,12 +108,6 @@ pub(crate) fn lock(
     let specs = order.iter().flat_map(|order| order.widest()).map(ToString::to_string).chain(edits.wheels());
     let reason = reason.map(|error| error.to_string()).unwrap_or_default();
     Err(RepairError::NoBuild(t!("pixi-no-build", specs = list(specs), reason).into()))
-}
-
-/// Why pixi did not lock, with all that it printed on one line.
-struct Unlocked {
-    failure: Failure,
-    printed: String,
 }
 
 fn first_line(error: &toml_edit::TomlError) -> String {
