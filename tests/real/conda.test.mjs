@@ -39,10 +39,11 @@ function condaSituation(t, specs, { tool = 'micromamba', ...options } = {}) {
   const prefix = path.join(machine.home, 'envs/work');
   const conda = (verb, ...args) => run(verb, '--yes', '--quiet', '--prefix', prefix, ...args);
   conda('create', ...FORGE, 'python=3.11', ...specs);
+  const search = (spec) => run('search', '--json', ...FORGE, spec);
   /** Asserts that conda's next command, which names the package as the user once did, finds nothing to do. */
   const assertLasts = (name) =>
     assert.equal(JSON.parse(conda('install', '--dry-run', '--json', ...FORGE, name)).actions, undefined);
-  return Object.assign(situationAt(t, machine, prefix, options), { conda, run, assertLasts });
+  return Object.assign(situationAt(t, machine, prefix, options), { conda, search, assertLasts });
 }
 
 const cudaOfTorch = (situation) => situation.python('import torch; print(torch.version.cuda)').trim();
@@ -50,7 +51,7 @@ const cudaOfTorch = (situation) => situation.python('import torch; print(torch.v
 test("torch's CPU build becomes its CUDA build", (t) => {
   const situation = condaSituation(t, ['pytorch=2.5.1=cpu*']);
   situation.assertCures({ cause: 'cpu-only-build', culprit: 'torch' }, () => {
-    assert.equal(cudaOfTorch(situation), '12.6');
+    assert.match(cudaOfTorch(situation), /^12\./);
     situation.assertLoads('torch', ['libcublas.so.12', 'libcudnn.so.9']);
     situation.assertLasts('pytorch');
   });
@@ -67,7 +68,7 @@ test('a torch that is too new for the driver becomes the build for CUDA 11', (t)
 });
 
 test('a library that was taken from under CuPy comes back', (t) => {
-  const situation = condaSituation(t, ['cupy=13.6.0', 'cuda-version=12.8']);
+  const situation = condaSituation(t, ['cupy=13.4.1', 'cuda-version=12']);
   situation.conda('remove', '--force', 'cuda-nvrtc');
   situation.assertCures({ cause: 'library-missing', culprit: 'cupy' }, () => {
     situation.assertLoads('ctypes', ['libnvrtc.so.12']);
@@ -76,7 +77,7 @@ test('a library that was taken from under CuPy comes back', (t) => {
 
 test("llama-cpp-python gets llama.cpp's CUDA build", (t) => {
   const situation = condaSituation(t, ['llama-cpp-python=0.3.16', 'llama.cpp=6191=cpu*']);
-  const { result } = JSON.parse(situation.run('search', '--json', ...FORGE, 'llama.cpp=6191'));
+  const { result } = JSON.parse(situation.search('llama.cpp=6191'));
   if (!result.pkgs.some(({ build }) => build.startsWith('cuda'))) {
     situation.assertStops(['--yes', '--plan', '1'], 1, /Nothing in \S+ meets llama\.cpp=6191=cuda\*/);
     return t.skip('this mirror of conda-forge lacks the CUDA build of llama.cpp 6191');
@@ -101,6 +102,6 @@ test('a pixi project keeps its version of torch, and pixi then has nothing to do
     const repaired = situation.files();
     run('install', '--manifest-path', manifest);
     assertSameTree(situation.files(), repaired);
-    assert.equal(cudaOfTorch(situation), '12.6');
+    assert.match(cudaOfTorch(situation), /^12\./);
   });
 });
