@@ -49,6 +49,9 @@ fn steps(scope: &Scope, action: &Action) -> Vec<Step> {
         Action::Require { requirements, index: None } => {
             add_from_pypi(requirements.iter().map(Wanted::to_string).collect())
         }
+        Action::Require { requirements, index: Some(file) } if file.is_file() => {
+            add_from_pypi(requirements.iter().map(|it| format!("{} @ {}", it.name, file.address())).take(1).collect())
+        }
         Action::Require { requirements, index: Some(index) } => {
             vec![naming_index(requirements.iter().map(|it| (&*it.name, it.versions.clone())), &index.address())]
         }

@@ -36,6 +36,8 @@ impl Edits<'_> {
         for name in removed {
             match self.environment.package(name).and_then(|package| package.conda.as_ref()) {
                 Some(origin) => manifest.remove(CONDA, &origin.name)?,
+                // It is taken afresh.
+                None if self.wheels().iter().any(|wheel| wheel == name) => {}
                 None => manifest.remove(PYPI, name)?,
             }
         }
@@ -43,8 +45,12 @@ impl Edits<'_> {
             order_from_conda(&mut manifest, order, versions, cuda)?;
         }
         for (wanted, index) in self.actions.iter().flat_map(of_pypi) {
-            let index = index.map_or(Some(None), |index| (self.address)(&index).map(Some))?;
-            let spec = pypi_spec(&mut manifest, &wanted, index, versions);
+            let mut spec = pypi_spec(&mut manifest, &wanted, versions);
+            match index {
+                Some(file) if file.is_file() => spec = InlineTable::from_iter([("url", (self.address)(&file)?)]),
+                Some(index) => _ = spec.insert("index", (self.address)(&index)?.into()),
+                None => {}
+            }
             manifest.set(PYPI, &wanted.name, spec, &pypi_home)?;
         }
         Some(manifest)
@@ -119,7 +125,7 @@ fn order_from_conda(manifest: &mut Manifest, order: &CondaOrder, versions: Versi
 }
 
 /// The user's own wishes stay, but for the extras that choose a CUDA and a version that is the fault.
-fn pypi_spec(manifest: &mut Manifest, wanted: &Wanted, index: Option<String>, versions: Versions) -> InlineTable {
+fn pypi_spec(manifest: &mut Manifest, wanted: &Wanted, versions: Versions) -> InlineTable {
     let stays = |extra: &str| wanted.extras.is_empty() || !(extra.starts_with("cuda") || extra.starts_with("cu1"));
     let gives_way = versions == Versions::Free;
     manifest.change_requirements(&wanted.name, |text| {
@@ -138,15 +144,14 @@ fn pypi_spec(manifest: &mut Manifest, wanted: &Wanted, index: Option<String>, ve
     let own = spec.get("version").and_then(Value::as_str).filter(|own| *own != "*" && !gives_way && !is_exact);
     let both = Vec::from_iter(own.into_iter().chain(Some(&*wanted.versions).filter(|new| !new.is_empty())));
     let version = if both.is_empty() { "*".to_owned() } else { both.join(",") };
+    // A version cannot be asked of a file or a repository.
+    spec.retain(|key, _| matches!(key, "version" | "extras" | "index"));
     spec.insert("version", version.into());
     let old = spec.get("extras").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
     let kept = old.filter(|extra| stays(extra) && wanted.extras.iter().all(|new| new != extra));
     let extras = Array::from_iter(kept.chain(wanted.extras.iter().map(String::as_str)));
     if !extras.is_empty() {
         spec.insert("extras", extras.into());
-    }
-    if let Some(index) = index {
-        spec.insert("index", index.into());
     }
     spec
 }

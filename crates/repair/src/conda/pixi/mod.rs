@@ -62,7 +62,8 @@ pub(crate) fn lock(
         let variable = runner.variables.get(index.id.mirror_variable()).filter(|address| !address.is_empty());
         let mirror = if index.id == IndexId::Pytorch { mirror } else { variable };
         let base = TorchIndex::parse(mirror.unwrap_or(index.id.address())).ok()?;
-        (index.is_valid() && !base.is_flat() && !index.id.is_flat()).then(|| base.part(&index.part))
+        let is_page = !index.is_file() && (base.is_flat() || index.id.is_flat());
+        (index.is_valid() && !is_page).then(|| base.part(&index.part))
     };
     let edits = Edits { environment, actions: &fix.actions, address: &address };
     let order = edits.order();
