@@ -115,7 +115,7 @@ test("VS Code's interpreter is judged, also from within the project while the te
     const finding = assertOnlyError(scan, 'cpu-only-build', 'torch');
     assert.equal(finding.environment, old.path);
     assert.match(finding.headline, /^In VS Code, this project runs in “old”/);
-    assert.ok(finding.fixes.at(-1).steps[1].detail.endsWith(path.join(shell.path, 'bin/python')));
+    assert.ok(finding.fixes.at(-1).steps[1].detail.includes(path.join(shell.path, 'bin/python')));
   }
   assertNoError(scanIn(machine, machine.home));
 });
@@ -152,4 +152,18 @@ test("the kernel's own environment is repaired where no other works", (t) => {
   const file = notebook(path.join(bench.machine.home, 'notes/a.ipynb'), { name: 'old' });
   assertStatus(bench.run(['fix', '--env', file, ...bench.whatIf, '--yes']), 0);
   assert.equal(bench.environment.versions().torch, '2.8.0+cu128');
+});
+
+test('fix inside a project installs what it imports, and starts no other Python there', (t) => {
+  const bench = benchFor(t);
+  const project = path.dirname(bench.environment.path);
+  write(path.join(project, 'train.py'), 'import jax\n');
+  const scan = scanIn(bench.machine, project);
+  const [fix] = assertOnlyError(scan, 'not-installed', 'jax').fixes;
+  assert.deepEqual(fix.actions[0].requirements[0].extras, ['cuda12']);
+
+  const nested = bench.machine.venv('project/vendor/tool/venv').install(torch('cu128'));
+  const { stdout } = bench.machine.run(['fix', ...WHAT_IF, '--yes', '--json'], { cwd: project });
+  const scanned = JSON.parse(stdout).report.snapshot.environments.map((it) => it.path);
+  assert.deepEqual([scanned.includes(bench.environment.path), scanned.includes(nested.path)], [true, false]);
 });

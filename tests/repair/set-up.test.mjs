@@ -9,6 +9,7 @@ import { output } from '../../scripts/lib/run.mjs';
 import { write } from '../support/environment.mjs';
 import { RealVenv, indexFor, installUv, plain, torchStack } from '../support/index.mjs';
 import { GPUS, assertNoError, machineFor } from '../support/machine.mjs';
+import { mishap } from '../support/mishap.mjs';
 import { Bench, assertStatus, benchFor, until, whatIf } from '../support/repairs.mjs';
 
 /** The release that the index has. */
@@ -89,7 +90,6 @@ test("a package that requires torch gets the build for this GPU, not the index's
   const { machine, index, bench } = fromNothing(t);
   const cpu = { ...torchStack('cpu').find(({ name }) => name === 'torch'), version: '2.8.0' };
   index.publish([cpu, { ...plain('my-app', '1.0'), requires: ['torch'] }]);
-  machine.variables.CUDAMEDIC_HOME = bench.data;
   const { preview } = machine.json('setup', 'my-app', ...bench.target, '--dry-run');
   const versions = Object.fromEntries(preview.packages.map(({ name, to }) => [name, to]));
   assert.deepEqual([versions['my-app'], versions.torch], ['1.0', '2.8.0+cu128']);
@@ -123,6 +123,18 @@ test('a set-up that is killed in its download is cleared away by the next', asyn
   index.mend();
   assertStatus(setUp(TORCH, '--yes'), 0);
   assertStatus(bench.undo('--yes'), 0);
+  assert.ok(isUntouched());
+});
+
+test('a disk that fills up stops it, and nothing is left', (t) => {
+  const { bench, machine, place, isUntouched } = fromNothing(t);
+  const setUp = (...how) => bench.run(['setup', TORCH, ...bench.target, '--yes'], mishap(machine, ...how));
+  const { env, calls } = mishap(machine);
+  bench.index.fail('corrupt', 'torch-');
+  bench.run(['setup', TORCH, ...bench.target, '--yes'], { env });
+  const { number } = calls().findLast(({ call, from }) => call.startsWith('mkdir') && from.startsWith(place));
+  bench.index.mend();
+  assertStatus(setUp('full', number), 2, /full/);
   assert.ok(isUntouched());
 });
 

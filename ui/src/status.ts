@@ -30,8 +30,9 @@ const NO_REPAIR: Finding['cause'][] = [
 ];
 
 /** A note needs no fixing. */
-export function fixLabel({ severity, cause }: Finding): string {
-  return severity === 'note' || NO_REPAIR.includes(cause) ? text.actions.seeOptions : text.actions.fixIt;
+export function fixLabel({ severity, cause, fixes }: Finding): string {
+  const hasNoRepair = NO_REPAIR.includes(cause) && fixes.every((fix) => fix.actions.length === 0);
+  return severity === 'note' || hasNoRepair ? text.actions.seeOptions : text.actions.fixIt;
 }
 
 /** Whether the selected environment has something to test, and its Python has not been started. */

@@ -30,6 +30,8 @@ pub struct ScanRequest {
     pub environments: Vec<PathBuf>,
     /// Where none is chosen, only this one. Like one that the error names, it is merely read unless it is active.
     pub found: Option<PathBuf>,
+    /// Of the environments that those paths lead to, only the one with this path.
+    pub only: Option<String>,
     /// Where none is named, only the active one.
     pub active_only: bool,
     pub what_if: Option<WhatIf>,
@@ -96,10 +98,13 @@ impl Scanner {
 
     pub fn scan(&self, request: &ScanRequest, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report, LocateError> {
         // A wrong path is refused before anything slow.
+        let is_meant = |environment: &Environment| request.only.as_ref().is_none_or(|path| *path == environment.path);
         let mut named = self.named(&request.environments)?;
+        named.retain(is_meant);
         let mut consents: Vec<Consent> = named.iter().map(Consent::given).collect();
         if named.is_empty() {
             named = self.named(request.found.as_slice())?;
+            named.retain(is_meant);
         }
         if named.is_empty() {
             named.extend(request.error.as_ref().and_then(|error| self.environment_of(error)));

@@ -15,12 +15,14 @@ step-no-wheel = These are not published together for your { $gpu } with this sys
     .detail = The add-on would have to be compiled. A new environment, with another torch or Python, may have a ready-made one.
 step-use-in-editor = In an editor, choose this environment's Python
     .detail = In VS Code press Ctrl+Shift+P and run “Python: Select Interpreter”; in PyCharm click the interpreter's name at
-        the bottom right. Then enter this path: { $python }
+        the bottom right. Then enter this path: `{ $python }`
 step-use-in-terminal = Or start a program with it
     .detail = Put your program's file in place of program.py. With “-m pip install NAME” in its place, this adds a package.
 loss-fetch-python = This computer has no fitting Python, so Python { $version } is downloaded into the new environment's folder:
     a build by Astral, the makers of uv, which fetches it. If uv is missing too, it comes from PyPI and is not kept. The
     packages' size is known only after that, and can be several gigabytes.
+caution-new-in-project = The project's { $file } does not get these packages, so its next sync may replace or remove them. To
+    avoid that, let the project's own tool make the environment first, and then set up in it.
 loss-no-gpu-package = Nothing shows that { $packages } can use a GPU, so check the spelling. It would be installed as the
     package index has it.
 
@@ -50,6 +52,8 @@ setup-no-environment = { $path } is not empty and is no Python environment, so n
 setup-not-empty = { $path } is no longer empty.
 setup-has-python = { $path } already has its Python. --python is for a new environment
 setup-no-gpu = No NVIDIA GPU is known to choose builds for, so nothing was changed.
+setup-no-nvidia-gpu = This computer has no NVIDIA GPU, so nothing was changed. To set up for another computer, name its GPU and
+    driver with --gpu and --driver
 setup-unknown = No ready-made package called { $package } can be installed here. Check its spelling. { $reason }
 setup-venv-failed = { $python } could not make an environment. { $reason }
 setup-venv-odd = { $python } makes environments of an unusual kind, for which GPU packages are not published.

@@ -16,6 +16,7 @@ cause-not-installed = The package is not installed
 
 evidence-kernel = { $file } asks for the kernel { $kernel }, which runs in { $path }.
 evidence-workspace = { $file } leads to the environment { $path }.
+evidence-vs-code-list = If you have since chosen another Python from VS Code's own list, that one runs instead.
 evidence-other-environment = No error was found in “{ $name }”, which is in { $path }.
 
 fix-switch-kernel = Switch the notebook to “{ $name }”
@@ -27,12 +28,12 @@ step-reopen-notebook = Open { $notebook } again
     .detail = If it is open now, close it without saving first. The kernel's name at the top right should then be
         “{ $name }”. If it is not, click it and choose that one.
 step-vs-code-setting = Change the project's setting
-    .detail = In { $file }, set python.defaultInterpreterPath to { $value }
+    .detail = In { $file }, set python.defaultInterpreterPath to `{ $value }`
 step-vs-code-interpreter = Choose that Python in VS Code
-    .detail = Press Ctrl+Shift+P, run “Python: Select Interpreter”, choose “Enter interpreter path” and enter { $python }
+    .detail = Press Ctrl+Shift+P, run “Python: Select Interpreter”, choose “Enter interpreter path” and enter `{ $python }`
 step-pycharm-interpreter = Choose that Python in PyCharm
     .detail = Click the interpreter's name at the bottom right, choose “Add New Interpreter”, “Add Local Interpreter” and
-        “Select existing”, and enter { $python }
+        “Select existing”, and enter `{ $python }`
 loss-imports = “{ $name }” lacks these modules, which your code imports: { $modules }.
 repair-step-kernel = Name the kernel “{ $kernel }” in { $path }. Its cells and outputs stay as they are
 repair-notebook-unread = { $path } names no kernel that could be exchanged.

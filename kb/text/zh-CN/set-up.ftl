@@ -20,14 +20,16 @@ step-no-such-build = 在当前的驱动和 Python 下，{ $packages } 没有能�
 # f885vt
 step-no-wheel = 在当前的系统、驱动和 Python 下，这些软件包没有适用于 { $gpu } 的配套版本：{ $packages }
     .detail = 这个扩展包只能自行编译。换用其他 torch 或 Python 的新环境也许有预编译的版本。
-# xzptvb
+# h3ubkl
 step-use-in-editor = 在编辑器中选择这个环境的 Python
-    .detail = 在 VS Code 中按 Ctrl+Shift+P 并运行“Python: 选择解释器”；在 PyCharm 中点击右下角的解释器名称。然后输入这个路径：{ $python }
+    .detail = 在 VS Code 中按 Ctrl+Shift+P 并运行“Python: 选择解释器”；在 PyCharm 中点击右下角的解释器名称。然后输入这个路径：`{ $python }`
 # tm9599
 step-use-in-terminal = 或者用它启动程序
     .detail = 把 program.py 换成你的程序文件。换成“-m pip install NAME”则可以添加软件包。
 # 3054xc
 loss-fetch-python = 这台电脑上没有合适的 Python，所以会把 Python { $version } 下载到新环境的文件夹中：它由 uv 的开发者 Astral 构建，并通过 uv 获取。如果也没有 uv，会从 PyPI 临时下载，用后不保留。软件包的大小要到那之后才能知道，可能有几 GB。
+# 9vdnbp
+caution-new-in-project = 这些软件包不会写入项目的 { $file }，所以下次同步时可能被替换或卸载。要避免这一点，请先用项目自己的工具创建环境，再在其中安装。
 # bug40v
 loss-no-gpu-package = 没有迹象表明 { $packages } 能使用 GPU，请检查拼写。它会按软件源中的原样安装。
 # b4fi9d
@@ -75,6 +77,8 @@ setup-not-empty = { $path } 已经不是空的了。
 setup-has-python = { $path } 已经有自己的 Python。--python 只用于新环境
 # ivld0c
 setup-no-gpu = 没有已知的 NVIDIA GPU，无法为它选择版本，所以没有做任何更改。
+# 6kdjy0
+setup-no-nvidia-gpu = 这台电脑没有 NVIDIA GPU，所以没有做任何更改。要为另一台电脑安装，请用 --gpu 和 --driver 指定它的 GPU 和驱动
 # j695ib
 setup-unknown = 没有名为 { $package } 且能在这里安装的预编译软件包。请检查拼写。{ $reason }
 # s3euji

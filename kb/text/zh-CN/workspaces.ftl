@@ -23,6 +23,8 @@ cause-not-installed = 软件包没有安装
 evidence-kernel = { $file } 指定的内核是 { $kernel }，它运行在 { $path } 中。
 # zmiwtb
 evidence-workspace = { $file } 指向环境 { $path }。
+# q1xckf
+evidence-vs-code-list = 如果你后来在 VS Code 自己的列表中选择了别的 Python，那么运行的是那一个。
 # gz9klh
 evidence-other-environment = 位于 { $path } 的“{ $name }”中没有发现错误。
 # 2uxm1w
@@ -37,15 +39,15 @@ step-choose-kernel = 为 { $notebook } 选择内核“{ $name }”
 # 7ouqvk
 step-reopen-notebook = 重新打开 { $notebook }
     .detail = 如果它现在是打开的，请先关闭且不要保存。之后右上角的内核名称应当是“{ $name }”；如果不是，点击它并选择这个内核。
-# x6hb13
+# o9hlk0
 step-vs-code-setting = 修改项目的设置
-    .detail = 在 { $file } 中，把 python.defaultInterpreterPath 设为 { $value }
-# bf1tuo
+    .detail = 在 { $file } 中，把 python.defaultInterpreterPath 设为 `{ $value }`
+# 1szak3
 step-vs-code-interpreter = 在 VS Code 中选择这个 Python
-    .detail = 按 Ctrl+Shift+P，运行“Python: 选择解释器”，选择“输入解释器路径”，然后输入 { $python }
-# 4sg3yd
+    .detail = 按 Ctrl+Shift+P，运行“Python: 选择解释器”，选择“输入解释器路径”，然后输入 `{ $python }`
+# xg85wf
 step-pycharm-interpreter = 在 PyCharm 中选择这个 Python
-    .detail = 点击右下角的解释器名称，依次选择“添加新的解释器”“添加本地解释器”“选择现有”，然后输入 { $python }
+    .detail = 点击右下角的解释器名称，依次选择“添加新的解释器”“添加本地解释器”“选择现有”，然后输入 `{ $python }`
 # hh0kcd
 loss-imports = “{ $name }”缺少你的代码导入的这些模块：{ $modules }。
 # 5213vv

@@ -76,14 +76,15 @@
     <Button icon={FolderPlus} unavailable={view.adding_folder} onclick={() => backend.send({ do: 'add-folder' })}>
       {text.actions.addFolder}
     </Button>
-    <Button
-      icon={NotebookText}
-      label={text.addNotebook}
-      unavailable={view.adding_folder}
+    <button
+      type="button"
+      class="notebook"
+      title={text.addNotebook}
+      aria-label={text.addNotebook}
       onclick={() => backend.send({ do: 'add-notebook' })}
     >
-      {text.notebook}
-    </Button>
+      <NotebookText size={15} aria-hidden="true" />
+    </button>
   </div>
 </nav>
 
@@ -119,8 +120,18 @@
   }
   .add {
     display: grid;
-    grid-template-columns: repeat(auto-fit, minmax(7.5rem, 1fr));
+    grid-template-columns: minmax(0, 1fr) 2.3rem;
     gap: 0.4rem;
     padding: 0.8rem 0.8rem 0.4rem;
+  }
+  .notebook {
+    display: grid;
+    place-items: center;
+    border: 1px solid var(--control-line);
+    border-radius: 0.42rem;
+    background: var(--surface);
+  }
+  .notebook:hover {
+    background: var(--sunken);
   }
 </style>

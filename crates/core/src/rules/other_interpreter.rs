@@ -3,7 +3,9 @@
 
 use crate::diagnose::{Machine, Scope};
 use crate::finding::{Cause, Finding, Fix, Severity};
-use crate::fixes::{interpreter, torch};
+use crate::fixes::{interpreter, set_up};
+use crate::names::TORCH_FAMILY;
+use crate::plan::Wanted;
 use crate::snapshot::{Accelerator, Environment, Package, Workspace, WorkspaceKind};
 use crate::text::{Text, t};
 
@@ -63,8 +65,7 @@ impl<'a> Case<'_, 'a> {
         // Code may import torch through another package, and whoever names its notebook has come about the GPU.
         let is_bare = environment.chosen && !environment.has_gpu_packages() && workspace.frameworks().next().is_none();
         let package = imported.or(is_bare.then_some("torch"))?;
-        let repair = torch::switch_by_any_means(self.scope);
-        let repairs = Vec::from_iter((package == "torch").then_some(repair));
+        let repairs = vec![self.installing(package)];
 
         let finding = match self.elsewhere(package, findings) {
             Some((other, its)) => {
@@ -73,17 +74,29 @@ impl<'a> Case<'_, 'a> {
                 let is_meant = imported.is_some() || other.active;
                 Finding::new(Cause::OtherPython, text)
                     .severity(if is_meant { Severity::Error } else { Severity::Warning })
-                    .likely_unless(imported.is_some())
+                    .likely_unless(imported.is_some() && self.is_sure())
                     .evidence(self.evidence(Some(other)))
                     .dead_ends([t!("dead-reinstall-here", name = other.name)])
                     .fixes(self.with_switch(other, repairs))
             }
             None if imported.is_none() => return None,
             None => Finding::new(Cause::NotInstalled, t!("not-installed", user, name, package))
+                .likely_unless(self.is_sure())
                 .evidence(self.evidence(None))
                 .fixes(repairs),
         };
         Some(Finding { culprit: Some(package.into()), environment: Some(environment.path.clone()), ..finding })
+    }
+
+    /// With the companions of torch that the code imports too.
+    fn installing(&self, package: &str) -> Fix {
+        let is_companion = |name: &&str| package == "torch" && self.workspace.imports.iter().any(|it| it == name);
+        let names = [package].into_iter().chain(TORCH_FAMILY[1..].iter().copied().filter(is_companion));
+        let wanted: Vec<Wanted> = names.filter_map(Wanted::parse).collect();
+        match set_up::fixes(self.scope, &wanted, None) {
+            Ok(mut fixes) => fixes.swap_remove(0),
+            Err(way) => *way,
+        }
     }
 
     /// The other environment in which the framework has CUDA and no error. An app's own is not to be borrowed.
@@ -113,6 +126,11 @@ impl<'a> Case<'_, 'a> {
         repairs
     }
 
+    /// VS Code may have been told otherwise, and a project's script may be one that nobody runs.
+    fn is_sure(&self) -> bool {
+        matches!(self.workspace.kind, WorkspaceKind::Notebook | WorkspaceKind::Pycharm)
+    }
+
     fn user(&self) -> Text {
         match self.workspace.kind {
             WorkspaceKind::Notebook => t!("workspace-notebook"),
@@ -129,7 +147,8 @@ impl<'a> Case<'_, 'a> {
             None => t!("evidence-workspace", file, path),
         };
         let other = other.map(|other| t!("evidence-other-environment", name = other.name, path = other.path));
-        [leads].into_iter().chain(other).collect()
+        let may_differ = (self.workspace.kind == WorkspaceKind::VsCode).then(|| t!("evidence-vs-code-list"));
+        [leads].into_iter().chain(may_differ).chain(other).collect()
     }
 }
 

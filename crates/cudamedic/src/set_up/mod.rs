@@ -159,26 +159,41 @@ impl SetUp<'_> {
             let loss = t!("loss-no-gpu-package", packages = list(wish.wanted())).value;
             finding.fixes.iter_mut().for_each(|fix| fix.losses.push(loss.clone()));
         }
+        if let Some(lock_file) = project_lock_file(environment.path.as_ref()).filter(|_| making != Making::Exists) {
+            let caution = t!("caution-new-in-project", file = lock_file).value;
+            finding.fixes.iter_mut().for_each(|fix| fix.cautions.push(caution.clone()));
+        }
         if finding.fixes.iter().all(|fix| fix.actions.is_empty()) {
             return Answer::Guided(finding.into());
         }
 
+        // Of the ways that fail, the first says why. That conda has no build is no news where pip's come next.
+        let is_conda_s = |fix: &Fix| fix.actions.iter().any(|action| action.conda_order().is_some());
         let mut first_error = None;
         for (place, fix) in
             finding.fixes.iter().enumerate().filter(|(place, _)| self.plan.is_none_or(|it| it == place + 1))
         {
             match resolve(&finding, fix) {
                 Ok(plan) => return Answer::Ready(finding.clone().into(), place, plan.into()),
-                Err(error @ RepairError::NoBuild(_)) if place + 1 < finding.fixes.len() => {
-                    watch.event(Event::Log(&error.to_string()))
+                Err(RepairError::NoBuild(why)) if self.plan.is_none() && is_conda_s(fix) && finding.fixes.len() > 1 => {
+                    watch.event(Event::Log(&why))
                 }
-                Err(error @ RepairError::Failed(_)) => _ = first_error.get_or_insert(error),
+                Err(RepairError::Failed(why) | RepairError::NoBuild(why)) => {
+                    first_error.get_or_insert(RepairError::Failed(why));
+                }
                 Err(error) => return Answer::Failed(finding.clone().into(), error),
             }
         }
         let no_such = t!("wizard-no-such-plan", number = self.plan.unwrap_or_default(), count = finding.fixes.len());
         Answer::Failed(finding.into(), first_error.unwrap_or(RepairError::Blocked(no_such.value)))
     }
+}
+
+/// That of the project whose tool would take a new environment here for its own.
+fn project_lock_file(prefix: &Path) -> Option<&'static str> {
+    ["uv.lock", "poetry.lock"]
+        .into_iter()
+        .find(|name| prefix.ends_with(".venv") && prefix.with_file_name(name).exists())
 }
 
 /// Clears away what a set-up at this path left when it was cut off in its download: a half-made environment.

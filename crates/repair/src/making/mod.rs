@@ -23,7 +23,7 @@ use crate::child::Runner;
 use crate::error::At;
 use crate::journal::Journal;
 use crate::watch::{Event, Stage, Watch};
-use crate::wheels::unpacked;
+use crate::wheels::{add_pip, unpacked};
 use crate::{PackageChange, Plan, Preview, RepairError, Request, Store, obstacles};
 pub(crate) use made::Made;
 pub use venv::planned_environment;
@@ -69,7 +69,9 @@ impl Making {
             };
             preview.packages = request.fix.install.iter().map(|it| change(&it.name, &it.version)).collect();
             preview.steps.push(Step { commands: Vec::new(), ..first });
-            preview.steps.extend([t!("repair-step-download"), t!("repair-step-check")].map(Step::new));
+            preview
+                .steps
+                .extend([t!("repair-step-download"), t!("repair-step-check"), t!("step-ensure-pip")].map(Step::new));
             (preview.download_bytes, preview.disk_bytes) = (None, None);
             return Ok(Some(making));
         };
@@ -83,6 +85,7 @@ impl Making {
         let steps = trial.preview.steps.iter().map(|step| Step { commands: Vec::new(), ..step.clone() });
         let steps = [first].into_iter().chain(steps.filter(|step| step.id != "repair-step-swap")).collect();
         *preview = Preview { steps, ..trial.preview.clone() };
+        preview.steps.push(Step::new(t!("step-ensure-pip")));
         Ok(Some(Self { trial: Mutex::new(Some(Box::new(trial))), ..making }))
     }
 
@@ -145,9 +148,11 @@ impl Making {
         Ok(*trial)
     }
 
-    /// People go on with `pip install`. Debian's Python may come without the means, and the environment works all the same.
+    /// People go on with `pip install`. The packages work without it, so a failure is only logged.
     pub fn add_pip(&self, watch: &dyn Watch) {
-        _ = self.runner(watch).run(&cudamedic_core::Line::python(&self.environment).args(venv::ENSURE_PIP));
+        if let Err(error) = add_pip(&self.environment, self.runner(watch)) {
+            watch.event(Event::Log(&error.to_string()));
+        }
     }
 }
 

@@ -13,7 +13,6 @@ use crate::child::Runner;
 
 /// The folder of a downloaded Python, inside the environment that it serves, so that both go together.
 pub(super) const OWN_PYTHON: &str = ".python";
-pub(super) const ENSURE_PIP: [&str; 4] = ["-I", "-m", "ensurepip", "--default-pip"];
 
 /// The environment that `python -m venv` would make.
 pub fn planned_environment(prefix: &Path, version: &Version, windows: bool, uv: Option<String>) -> Environment {

@@ -32,6 +32,7 @@ use choose::Choice;
 pub(crate) use holds::own_parts;
 use index::{Index, Mirrors};
 use pip::Pip;
+pub(crate) use pip::add_pip;
 use resolve::Order;
 pub(crate) use staged::{Staged, relative};
 use uv::Uv;

@@ -243,6 +243,18 @@ impl Pip {
     }
 }
 
+/// Installs pip into an environment that has none. Debian's Python may lack `ensurepip`, and then takes the index's.
+pub(crate) fn add_pip(environment: &Environment, runner: Runner) -> Result<(), RepairError> {
+    if runner.run(&Line::python(environment).args(["-I", "-m", "ensurepip", "--default-pip"])).is_ok() {
+        return Ok(());
+    }
+    let printed = runner.run(&helper(environment, runner.scratch)?.args(["pip"]))?.stdout_text();
+    let wheel = printed.lines().last().unwrap_or_default();
+    let flags = ["--isolated", "install", "--no-index", "--no-cache-dir", "--disable-pip-version-check"];
+    runner.run(&Line::python(environment).args([format!("{wheel}/pip")]).args(flags).args([wheel]))?;
+    Ok(())
+}
+
 impl Item {
     fn into_wheel(self, index: Option<&Index>) -> Wheel {
         let Metadata { name, version, requires_dist: requires } = self.metadata;

@@ -2,7 +2,6 @@ import type { Offer, Stop } from '../../types';
 
 export const setUp = {
   addNotebook: 'Add notebook',
-  notebook: 'Notebook',
   setUp: {
     title: 'Set up',
     intro: 'Install GPU packages in builds that run on this computer. No terminal is needed.',

@@ -2,7 +2,6 @@ import type { setUp as english } from '../en/set-up';
 
 export const setUp: typeof english = {
   addNotebook: '添加 Notebook',
-  notebook: 'Notebook',
   setUp: {
     title: '搭建环境',
     intro: '安装能在这台电脑上运行的 GPU 软件包，不需要使用终端。',

@@ -1,5 +1,7 @@
 //! Which environment, which of its faults, and which plan.
 
+use std::path::Path;
+
 use cudamedic::repair::{RepairOutcome, RepairState, same_fault};
 use cudamedic::{Hashes, Report, ScanRequest};
 use cudamedic_core::finding::{Certainty, FULL_REINSTALL, Finding, Fix, Severity};
@@ -47,6 +49,8 @@ impl Wizard<'_> {
         };
         let chosen = candidates.iter().find(|it| Some(&it.path) == chosen);
         let was_picked = is_named || paths.len() > 1;
+        // A project's folder may hold more environments than the one that was agreed to.
+        self.request.only = chosen.filter(|it| Path::new(it.way_in()).is_dir()).map(|it| it.path.clone());
         match chosen {
             Some(it) if !was_picked && !self.may_start_python(it) => self.request.found = Some(it.way_in().into()),
             Some(it) => self.request.environments = vec![it.way_in().into()],

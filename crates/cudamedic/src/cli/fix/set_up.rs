@@ -8,7 +8,7 @@ use cudamedic::repair::RepairError;
 use cudamedic::set_up::{Answer, Place, SetUp, Wish, clear_abandoned};
 use cudamedic::{Report, ScanRequest};
 use cudamedic_core::Line;
-use cudamedic_core::finding::{Finding, Shell};
+use cudamedic_core::finding::{Cause, Finding, Shell};
 use cudamedic_core::overview::Health;
 use cudamedic_core::text::{list, t};
 
@@ -76,6 +76,9 @@ impl Wizard<'_> {
                     page.paragraph(0, "", &t!("setup-nothing", packages = list(wish.wanted())).value);
                 })?;
                 Ok(Account { report: Some(report), ..Account::default() })
+            }
+            Answer::Faulty if report.findings[0].cause == Cause::NoNvidiaGpu => {
+                Err(t!("setup-no-nvidia-gpu").value.into())
             }
             Answer::Faulty => {
                 if matches!(place, Place::Vacant(_)) {

@@ -11,7 +11,7 @@ use crate::repair::RepairError;
 use crate::set_up::{Answer, Place, SetUp, clear_abandoned};
 use crate::window::progress::Follower;
 use crate::window::state::Ticket;
-use crate::window::view::Screen;
+use crate::window::view::{Screen, Task};
 use crate::window::wizard::view::Stop;
 use crate::window::{Window, catch_panic, judge, lock};
 use crate::{Report, ScanRequest, Scanner};
@@ -139,7 +139,9 @@ impl Window {
         let result = judge(&ready.finding, Some(&path), &report.snapshot, &report.findings);
         repairer.record_outcome(&repair.id, result.verdict.into());
         self.end_set_up(job, Ending { report, repair: Some((repair.id, result)) });
-        self.add_folders(&[path.into()]);
+        self.add_folders(&[PathBuf::from(&path)]);
+        // The check-up tests it too, so that it shows the same verdict.
+        self.update(|state| state.testing.insert(path, Task::NotStarted));
         Ok(())
     }
 
