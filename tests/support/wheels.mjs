@@ -10,18 +10,23 @@ import { write } from './environment.mjs';
 import { torch, torchvision } from './packages.mjs';
 
 /** A wheel's METADATA. */
-export function metadataOf({ name, version, requires = [] }) {
-  const lines = [`Name: ${name}`, `Version: ${version}`, ...requires.map((line) => `Requires-Dist: ${line}`)];
+export function metadataOf({ name, version, requires = [], extras = [] }) {
+  const lines = [
+    `Name: ${name}`,
+    `Version: ${version}`,
+    ...extras.map((extra) => `Provides-Extra: ${extra}`),
+    ...requires.map((line) => `Requires-Dist: ${line}`),
+  ];
   return `Metadata-Version: 2.1\n${lines.join('\n')}\n`;
 }
 
 /** Builds a wheel once, and returns its path. `scripts` maps the names of commands to `module:function`. */
-export function buildWheel({ name, version, files = {}, requires, scripts }) {
+export function buildWheel({ name, version, files = {}, requires, extras, scripts }) {
   const stem = `${name.toLowerCase().replace(/[-_.]+/g, '_')}-${version}`;
   const commands = Object.entries(scripts ?? {}).map(([command, target]) => `${command} = ${target}\n`);
   const all = Object.entries({
     ...files,
-    [`${stem}.dist-info/METADATA`]: metadataOf({ name, version, requires }),
+    [`${stem}.dist-info/METADATA`]: metadataOf({ name, version, requires, extras }),
     [`${stem}.dist-info/WHEEL`]: 'Wheel-Version: 1.0\nGenerator: tests\nRoot-Is-Purelib: false\nTag: py3-none-any\n',
     ...(scripts && { [`${stem}.dist-info/entry_points.txt`]: `[console_scripts]\n${commands.join('')}` }),
   });
@@ -50,7 +55,7 @@ const BUILDS = {
   cu126: { sass: [61, 86], nvtx: '12.6.77' },
   cu128: { sass: [86, 120], nvtx: '12.8.90' },
 };
-const VISION = { '2.7.1': '0.22.1', '2.8.0': '0.23.0' };
+const VISION = { '2.7.1': '0.22.1', '2.8.0': '0.23.0', '2.9.1': '0.24.1' };
 
 const CPU_TORCH = `from types import SimpleNamespace
 

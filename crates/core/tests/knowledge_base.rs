@@ -10,6 +10,7 @@ use std::{env, fs};
 use cudamedic_core::catalogue::{self, Clue, Entry, EntryFile, Rank, Suspect};
 use cudamedic_core::finding::Cause;
 use cudamedic_core::kb::{self, Table};
+use cudamedic_core::plan::Wanted;
 use regex::{Regex, RegexBuilder};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -73,6 +74,15 @@ fn the_tables_agree_with_each_other() {
         assert!(build.releases.iter().all(|release| kb::torch_release(release).is_some()), "{build:?}");
         let cuda = cudamedic_core::Version::from_cuda_variant(&build.variant).unwrap();
         assert_eq!(kb::code_of_list(&build.architectures, &cuda).sass().len(), build.architectures.split(';').count());
+    }
+}
+
+#[test]
+fn every_recipe_names_what_an_installer_can_take() {
+    for (recipe, build) in kb::recipes().iter().flat_map(|it| it.builds.iter().map(move |build| (it, build))) {
+        assert!(recipe.includes(&Wanted::parse(&build.require).unwrap().name), "{build:?}");
+        assert!(build.installed.iter().all(|versions| Wanted::parse(&format!("a{versions}")).is_some()), "{build:?}");
+        assert!(build.libraries.iter().all(|stem| kb::cuda_library(stem).unwrap().wheel.is_some()), "{build:?}");
     }
 }
 

@@ -6,8 +6,9 @@ use std::{fs, io};
 use cudamedic_collect::{Host, path_text};
 use cudamedic_core::TorchIndex;
 use cudamedic_core::catalogue::{Catalogue, OwnEntry};
+use cudamedic_core::plan::with_recommendations;
 use cudamedic_core::snapshot::{Gap, Snapshot};
-use cudamedic_core::{diagnose, t};
+use cudamedic_core::t;
 pub use cudamedic_intake::{DecodeError, MAX_BYTES};
 use cudamedic_system::{Variables, files};
 
@@ -98,7 +99,7 @@ impl Explainer {
             Some(saved) if pasted.trim().is_empty() => Ok(saved),
             Some(mut saved) => {
                 saved.snapshot.add_paste(cudamedic_intake::read(&pasted, &self.catalogue));
-                Ok(Report { findings: diagnose(&saved.snapshot), redacted: false, ..saved })
+                Ok(Report { findings: with_recommendations(&saved.snapshot), redacted: false, ..saved })
             }
             None => {
                 let mut report = self.explain_text(pasted.trim_end())?;

@@ -4,9 +4,10 @@ use std::ops::Not;
 
 use cudamedic_core::finding::{Cause, Finding, Step};
 use cudamedic_core::overview::{Health, Overview};
+use cudamedic_core::plan::with_recommendations;
 use cudamedic_core::snapshot::{Environment, Snapshot};
 use cudamedic_core::text::{list, sentences};
-use cudamedic_core::{diagnose, has_error, t};
+use cudamedic_core::{has_error, t};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -94,7 +95,7 @@ impl Report {
             format: FORMAT,
             cudamedic: env!("CARGO_PKG_VERSION").into(),
             created: date::now(),
-            findings: diagnose(&snapshot),
+            findings: with_recommendations(&snapshot),
             snapshot,
             repairs: Vec::new(),
             changes: Vec::new(),
@@ -135,7 +136,7 @@ impl Report {
 
     /// Makes the findings of its snapshot as it is now, in the current language.
     pub fn diagnose_again(&mut self) {
-        self.findings = diagnose(&self.snapshot);
+        self.findings = with_recommendations(&self.snapshot);
         if self.redacted {
             let fixes = self.findings.iter_mut().flat_map(|finding| &mut finding.fixes);
             fixes.flat_map(|fix| &mut fix.steps).for_each(explain_placeholders);

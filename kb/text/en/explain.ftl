@@ -52,11 +52,6 @@ step-check-visible-devices = Check which GPUs the program is allowed to see
         number is 0.
 step-find-holders = Close the programs that are using the GPU
     .detail = “nvidia-smi” lists them.
-step-match-versions = Install versions that were made for each other
-    .detail = The add-on's installation guide says which torch and CUDA each of its builds needs.
-step-provide-any-library = Install the library that the message names
-    .detail = The program's installation guide says which CUDA libraries it needs. The number in the library's name must be
-        the same.
 step-clear-search-path = Take other CUDA folders off the search path
     .detail = Try once without LD_LIBRARY_PATH on Linux, or without the CUDA and cuDNN folders in Path on Windows.
 step-toolkit-first = Make the right toolkit the one that is found

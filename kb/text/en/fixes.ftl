@@ -103,8 +103,6 @@ step-no-build-for-all = No one build of torch runs on all of your GPUs
 step-no-cure = cudamedic knows no change that would fix this
     .detail = It tried each of its fixes on a copy of what it found here, and none removed the problem. Save a report,
         and show it to the makers of the package or program.
-step-tensorflow-wsl = Run TensorFlow in WSL 2
-    .detail = TensorFlow 2.10 was the last version to use a GPU on Windows itself.
 step-delete-leftovers = Delete the leftover folders
     .detail = { $paths }
 step-move-strays = Move the foreign files out of that folder
@@ -112,9 +110,6 @@ step-move-strays = Move the foreign files out of that folder
 step-move-copy = Move the other copy out of the way
     .detail = Uninstall whatever put { $path } there, or move the file to another folder and keep it until everything
         works.
-step-provide-library = Install { $name }, or another build of { $package }
-    .detail = The installation guide of { $package } says which CUDA libraries each of its builds needs. The number in the
-        library's name must be the same.
 step-vc-runtime = Install Microsoft's Visual C++ runtime
     .detail = Download and run the latest X64 version from Microsoft's page. It must be { $version } or later.
 step-long-paths = Let Windows use long paths

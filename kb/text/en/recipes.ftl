@@ -7,7 +7,10 @@ fix-make-findable = Let { $package } find the NVIDIA libraries that are installe
 fix-supply-libraries = Install { $packages } for { $package }
 fix-in-wsl = Run { $package } in WSL 2
 fix-apart = Give { $package } an environment of its own
+fix-compile-for-cuda = Compile { $package } with CUDA
 
+caution-twin-returns = { $twin } is required by { $users }. Installing or upgrading that again brings { $twin } back, unless
+    you add --no-deps.
 caution-source-package = { $package } is published only as a source package, which runs its own code as it is installed.
     cudamedic leaves that to you.
 caution-no-driver-in-wsl = WSL uses the driver that Windows has. Never install an NVIDIA driver inside it.
@@ -34,3 +37,26 @@ step-file-from-origin = Take another file of { $package } from where you got thi
 step-findable-by-hand = Make NVIDIA's libraries findable for { $package }
     .detail = { $package } does not look for them where pip puts them. The command adds their folders to { $variable } for
         the programs that you then start from this terminal; put it in your program's launcher to keep it.
+step-debian-library = Install the system's package of { $name }
+    .detail = The command is for Ubuntu and Debian. If apt knows no such package, “apt-file search { $name }” names it.
+step-arch-library = Install the system's package of { $name }
+    .detail = The command names that package. Install it with “sudo pacman -Syu” and its name.
+step-name-the-package = Add the lines that say which package fails
+    .detail = Paste the whole error, from “Traceback” on, together with what this command prints. The exact command
+        depends on that package.
+step-name-the-library = Add the line that names the missing library
+    .detail = It ends in .so or .dll, and usually stands just above this message. With that name, the exact command follows.
+step-list-mismatches = List the packages that do not go together
+    .detail = The command prints each package that needs another version of another. Add its output and that of “pip list”
+        to get the exact command.
+
+## Findings
+
+libraries-missing = { $package } can't find the NVIDIA libraries that it needs
+    .detail = { $package } needs { $names }. They are in none of the places where it looks.
+evidence-no-cuda-part = { $package } is installed without the part that brings CUDA.
+evidence-required-by = { $package } is required by { $users }.
+evidence-advised-driver = Driver { $minimum } only starts such a build. { $advised } is the first that has everything that
+    CUDA { $built_for } may use, so that is the one to install.
+evidence-last-cuda = { $package } is for CUDA { $cuda }, and CUDA { $last } was the last to support this GPU.
+cudnn-dropped-gpu = { $package } loads { $cudnn }, and cuDNN 9.10 was the last to support GPUs as old as your { $gpu }.

@@ -71,12 +71,6 @@ step-check-visible-devices = 检查程序能看到哪些 GPU
 # uy87ph
 step-find-holders = 关闭正在使用 GPU 的程序
     .detail = “nvidia-smi”会列出这些程序。
-# 4easx0
-step-match-versions = 安装相互配套的版本
-    .detail = 扩展包的安装说明会写明各个版本需要哪个 torch 和 CUDA。
-# 9sns0d
-step-provide-any-library = 安装报错中提到的库
-    .detail = 程序的安装说明会写明它需要哪些 CUDA 库。库名中的数字必须一致。
 # vxqd49
 step-clear-search-path = 把其他 CUDA 文件夹从搜索路径中移除
     .detail = Linux 上可以去掉 LD_LIBRARY_PATH 试一次；Windows 上可以从 Path 中去掉 CUDA 和 cuDNN 的文件夹试一次。

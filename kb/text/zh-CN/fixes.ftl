@@ -157,9 +157,6 @@ step-no-build-for-all = 没有哪一个 torch 版本能在你所有的 GPU 上�
 # 6vqgvp
 step-no-cure = cudamedic 不知道怎样才能解决这个问题
     .detail = 它根据本机的情况模拟了每一种修复方法，但都没能消除问题。请保存报告，并发给该软件包或程序的开发者。
-# sb1sae
-step-tensorflow-wsl = 在 WSL 2 中运行 TensorFlow
-    .detail = TensorFlow 2.10 是最后一个能在 Windows 上直接使用 GPU 的版本。
 # qoyfi0
 step-delete-leftovers = 删除残留的文件夹
     .detail = { $paths }
@@ -169,9 +166,6 @@ step-move-strays = 把外来文件移出该文件夹
 # l5nj32
 step-move-copy = 移走另一份副本
     .detail = 卸载把 { $path } 放在那里的软件，或者把这个文件移到别的文件夹，保留到一切恢复正常为止。
-# yh68sh
-step-provide-library = 安装 { $name }，或者换一个 { $package } 版本
-    .detail = { $package } 的安装说明会写明各个版本需要哪些 CUDA 库。库名中的数字必须一致。
 # 5i13t9
 step-vc-runtime = 安装微软的 Visual C++ 运行库
     .detail = 从微软官网下载并运行最新的 X64 版本，不能低于 { $version }。

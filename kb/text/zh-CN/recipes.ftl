@@ -15,6 +15,10 @@ fix-supply-libraries = 为 { $package } 安装 { $packages }
 fix-in-wsl = 在 WSL 2 中运行 { $package }
 # 6gug4f
 fix-apart = 给 { $package } 单独建一个环境
+# sciizn
+fix-compile-for-cuda = 启用 CUDA 编译 { $package }
+# 5tjv52
+caution-twin-returns = { $users } 依赖 { $twin }。再次安装或升级它们时，{ $twin } 会被重新装回来，除非加上 --no-deps。
 # c5s0ud
 caution-source-package = { $package } 只以源码包的形式发布，安装时会运行它自己的代码。cudamedic 把这一步留给你来做。
 # smdzz9
@@ -44,3 +48,31 @@ step-file-from-origin = 从原来的渠道另取一个 { $package } 文件
 # sfqufz
 step-findable-by-hand = 让 { $package } 能找到 NVIDIA 的库
     .detail = { $package } 不会到 pip 存放这些库的位置去找。这条命令会把它们的文件夹加入 { $variable }，对此后从这个终端启动的程序有效；把它写进程序的启动脚本即可长期生效。
+# dulqnr
+step-debian-library = 安装系统中包含 { $name } 的软件包
+    .detail = 这条命令适用于 Ubuntu 和 Debian。如果 apt 找不到这个软件包，“apt-file search { $name }”可以查出它的名字。
+# qm40v0
+step-arch-library = 安装系统中包含 { $name } 的软件包
+    .detail = 这条命令会给出那个软件包的名字。再用“sudo pacman -Syu”加上这个名字来安装。
+# bt7ext
+step-name-the-package = 补充能看出是哪个软件包出错的内容
+    .detail = 请粘贴从“Traceback”开始的完整报错，以及这条命令的输出。确切的命令取决于是哪个软件包。
+# qhfbn1
+step-name-the-library = 补充写有缺失库名的那一行
+    .detail = 库名以 .so 或 .dll 结尾，通常就在这条消息的上方。有了这个名字，就能给出确切的命令。
+# qhup5w
+step-list-mismatches = 列出互不配套的软件包
+    .detail = 这条命令会列出每个需要其他包另一版本的软件包。补充它的输出和“pip list”的输出，即可得到确切的命令。
+# qvncwv
+libraries-missing = { $package } 找不到所需的 NVIDIA 库
+    .detail = { $package } 需要 { $names }，但在它查找的所有位置都没有找到。
+# ea6nd0
+evidence-no-cuda-part = 已安装的 { $package } 不含提供 CUDA 支持的部分。
+# cgbua0
+evidence-required-by = { $users } 依赖 { $package }。
+# 2g7mko
+evidence-advised-driver = { $minimum } 版驱动只够启动这样的版本。{ $advised } 是第一个具备 CUDA { $built_for } 可能用到的全部功能的版本，所以应安装这一版。
+# ouljxv
+evidence-last-cuda = { $package } 面向 CUDA { $cuda }，而 CUDA { $last } 是最后一个支持这款 GPU 的版本。
+# 48lyz5
+cudnn-dropped-gpu = { $package } 加载的是 { $cudnn }，而 cuDNN 9.10 是最后一个支持 { $gpu } 这么旧的 GPU 的版本。

@@ -30,7 +30,9 @@ impl<'a> Scope<'a> {
     pub fn new(machine: &'a Machine<'a>, environment: &'a Environment, machine_is_broken: bool) -> Self {
         let live = |package: &&Package| !is_overwritten(package) && !is_left_over(package, environment);
         let mut in_use: Vec<_> = environment.gpu_packages().filter(live).collect();
-        in_use.sort_by_key(|package| (package.name != "torch", role(package), !package.name.starts_with("torch")));
+        in_use.sort_by_key(|package| {
+            (package.name != "torch", role(package), !package.name.starts_with("torch"), is_inner_part(package))
+        });
         let users_of = |package: &&Package| (0..in_use.len()).filter(|&user| uses(in_use[user], package)).collect();
         let users = in_use.iter().map(users_of).collect();
         Self { machine, environment, machine_is_broken, in_use, users, explained: BTreeSet::new() }
@@ -40,6 +42,9 @@ impl<'a> Scope<'a> {
     pub fn record(&mut self, finding: &Finding) {
         if finding.is_error() {
             self.explained.extend(finding.culprit.iter().chain(&finding.affected).cloned());
+            let recipe = finding.culprit.as_deref().and_then(kb::recipe);
+            let parts = self.in_use.iter().filter(|part| recipe.is_some_and(|recipe| recipe.includes(&part.name)));
+            self.explained.extend(parts.map(|part| part.name.clone()));
         }
     }
 
@@ -83,6 +88,13 @@ impl<'a> Scope<'a> {
     /// Whether it is one of NVIDIA's libraries that nothing here is known to load.
     pub fn is_idle(&self, package: &'a Package) -> bool {
         role(package) == Role::Nvidia && self.dependents(package).iter().all(|user| role(user) == Role::Nvidia)
+    }
+
+    /// What people call a package: `jax` for its plug-in.
+    pub fn common_name<'p>(&self, package: &'p Package) -> &'p str {
+        let is_part = !package.name.ends_with("-gpu");
+        let framework = kb::recipe(&package.name).map(kb::Recipe::name);
+        framework.filter(|name| is_part && self.environment.package(name).is_some()).unwrap_or(&package.name)
     }
 
     pub fn has_framework(&self) -> bool {
@@ -141,6 +153,12 @@ fn uses(user: &Package, package: &Package) -> bool {
     user.requirement(&package.name).is_some()
         || package.name == "torch" && is_torch_addon()
         || needs.any(|need| need.taken.as_ref().is_some_and(|copy| copy.owner.as_ref() == Some(&package.name)))
+}
+
+/// Whether another part of its own framework requires it, as JAX's plug-in does its run time.
+fn is_inner_part(package: &Package) -> bool {
+    let Some(recipe) = kb::recipe(&package.name) else { return false };
+    package.required_by.iter().any(|requirer| recipe.includes(&requirer.name))
 }
 
 /// Whether its libraries on disk are really those of a twin that was installed later.

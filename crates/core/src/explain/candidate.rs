@@ -1,11 +1,13 @@
 //! Turns a message's candidate cause into a finding.
 
+use super::exact_fixes::exact_fixes;
 use super::facts::Facts;
 use super::reports_failure;
 use super::usual_fixes::usual_fixes;
 use crate::catalogue::{Candidate, Entry, EntryFix, Rank};
-use crate::finding::{Cause, Certainty, Finding, Fix, Severity, Step};
+use crate::finding::{Cause, Certainty, Finding, Fix, Seat, Severity, Step};
 use crate::fixes::Line;
+use crate::kb;
 use crate::snapshot::{Message, Package};
 use crate::text::{Text, t};
 
@@ -25,13 +27,20 @@ pub(super) fn finding(facts: &Facts, entry: &Entry, candidate: &Candidate, decid
         ..Text::default()
     };
     let own_fix = candidate.fix.as_ref().map(|fix| entry_fix(facts, fix, culprit.as_deref()));
-    let usual = usual_fixes(facts.scope, candidate.cause, named.as_ref(), own_fix.is_some(), !entry.codes.is_empty());
+    let exact = exact_fixes(facts, candidate, named.as_ref());
+    let usual = if exact.is_empty() {
+        let blamed = named.clone().or_else(|| known_failing(facts).filter(|_| candidate.cause.seat() == Seat::Build));
+        usual_fixes(facts.scope, candidate.cause, blamed.as_ref(), own_fix.is_some(), !entry.codes.is_empty())
+    } else {
+        Vec::new()
+    };
     let mut finding = Finding::new(candidate.cause, text)
         .severity(severity(facts, entry))
         .likely_unless(false)
         .evidence(quoted(facts, entry))
         .evidence(facts.failing_package().map(|package| t!("evidence-frame", package)))
         .evidence(known_facts(facts))
+        .fixes(exact)
         .fixes(own_fix)
         .fixes(usual);
     if !decided {
@@ -39,6 +48,14 @@ pub(super) fn finding(facts: &Facts, entry: &Entry, candidate: &Candidate, decid
         finding.to_settle = Some(settle(facts, entry, candidate.cause));
     }
     Finding { culprit, dead_ends: entry.dead_ends.clone(), ..finding }
+}
+
+/// The GPU package whose code failed, where the text lists no torch to blame.
+fn known_failing(facts: &Facts) -> Option<Package> {
+    let name =
+        facts.failing_package().filter(|name| kb::known_package(name).is_some() || kb::recipe(name).is_some())?;
+    let unlisted = || Package { name: name.into(), ..Package::default() };
+    facts.scope.torch().is_none().then(|| facts.scope.environment.package(name).cloned().unwrap_or_else(unlisted))
 }
 
 /// A finding about the message as a whole, with the message as its first evidence.

@@ -5,6 +5,7 @@ mod article;
 mod assume;
 mod candidate;
 mod disagreement;
+mod exact_fixes;
 mod facts;
 mod joined;
 mod measured;

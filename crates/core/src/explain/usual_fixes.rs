@@ -4,7 +4,7 @@ use crate::diagnose::Scope;
 use crate::finding::{Cause, Fix, Step};
 use crate::fixes::ladder::{self, Depth};
 use crate::fixes::rebuild::rebuild;
-use crate::fixes::{driver, packages, system, toolkit, torch};
+use crate::fixes::{Line, driver, packages, system, toolkit, torch};
 use crate::kb::{self, Role};
 use crate::snapshot::Package;
 use crate::text::t;
@@ -18,7 +18,7 @@ pub(super) fn usual_fixes(
     has_own: bool,
     on_gpu: bool,
 ) -> Vec<Fix> {
-    let machine = scope.machine;
+    let (machine, os) = (scope.machine, &scope.machine.snapshot.os);
     let general = |text| Vec::from_iter((!has_own).then(|| Fix::single(Step::new(text))));
     let blamed = culprit.or(scope.torch());
     match cause {
@@ -45,11 +45,12 @@ pub(super) fn usual_fixes(
             Some(package) => {
                 vec![torch::match_companion(scope, package).unwrap_or_else(|| packages::find_build(scope, package))]
             }
-            None => general(t!("step-match-versions")),
+            None if has_own => Vec::new(),
+            None => vec![Fix::single(Step::new(t!("step-list-mismatches")).run(os, &packages::check(scope)))],
         },
         Cause::BrokenInstall if on_gpu => ladder::rungs(scope, blamed.unwrap_or(&unnamed()), Depth::Driver),
         Cause::BrokenInstall => vec![packages::reinstall(scope, blamed.unwrap_or(&unnamed()))],
-        Cause::LibraryMissing => general(t!("step-provide-any-library")),
+        Cause::LibraryMissing => general(t!("step-name-the-library")),
         Cause::LibraryShadowed => general(t!("step-clear-search-path")),
         Cause::ToolkitMismatch => match blamed.and_then(Package::cuda).or(scope.torch().and_then(Package::cuda)) {
             Some(cuda) => vec![Fix::new(
@@ -82,7 +83,10 @@ fn another_build(scope: &Scope, package: Option<&Package>) -> Vec<Fix> {
             vec![Fix::single(Step::new(t!("step-name-the-gpu")).link("https://pytorch.org/get-started/locally/"))]
         }
         Some(package) => vec![packages::find_build(scope, package)],
-        None => vec![packages::find_build(scope, &unnamed())],
+        None => {
+            let list = Line::python(scope.environment).args(["-m", "pip", "list"]);
+            vec![Fix::single(Step::new(t!("step-name-the-package")).run(&scope.machine.snapshot.os, &list))]
+        }
     }
 }
 
@@ -103,5 +107,6 @@ fn newer_driver(scope: &Scope, culprit: Option<&Package>) -> Vec<Fix> {
                 false => Some(packages::find_build(scope, package)),
             }
         });
-    update.into_iter().chain(older).collect()
+    let is_known_to_run = older.as_ref().is_some_and(|fix| fix.kind() == "cuda-build");
+    if is_known_to_run { [older, update] } else { [update, older] }.into_iter().flatten().collect()
 }

@@ -48,6 +48,14 @@ pub(super) fn needs_old_cudnn(scope: &Scope, major: u32) -> bool {
     major >= 9 && scope.machine.strongest().is_some_and(|card| card.sm() < TURING)
 }
 
+pub(crate) fn is_cudnn_too_new(scope: &Scope, wheel: &Package) -> bool {
+    let supported = Wanted::default().and(CUDNN_BEFORE_TURING);
+    wheel.name.starts_with(CUDNN)
+        && wheel
+            .release()
+            .is_some_and(|release| needs_old_cudnn(scope, release.major()) && !supported.allows(release.as_str()))
+}
+
 fn is_wheel(package: &Package) -> bool {
     package.name.starts_with("nvidia-") && role(package) == Role::Nvidia && package.conda.is_none()
 }
@@ -99,14 +107,17 @@ pub(super) fn left_behind<'a>(scope: &Scope<'a>, cuda: u32, is_own: impl Fn(&str
     all().filter(|wheel| is_wheel(wheel) && major(wheel).is_some_and(|old| old != cuda && !is_in_use(old))).collect()
 }
 
-/// Whether torch carries the libraries of this major in its own folder, with cuDNN 9, as it does on Windows.
+/// Whether the installed torch has the libraries of this major in its own folder.
 pub(super) fn are_in_torch(scope: &Scope, cuda: u32) -> bool {
     let carries = |torch: &Package| {
-        let mut requires = torch.gpu.iter().flat_map(|gpu| &gpu.requires);
         cuda_major::of(torch) == Some(cuda)
             && torch.conda.is_none()
-            && torch.release() >= Some(Version::new(&[2, 4]))
-            && !requires.any(|wanted| wanted.name.starts_with("nvidia-"))
+            && torch.release().is_some_and(|it| torch_carries_them(&it))
     };
     scope.environment.windows && scope.package("torch").is_some_and(carries)
+}
+
+/// On Windows, torch has had cuDNN 9 in its own folder since 2.4. From 2.16 it requires NVIDIA's wheels instead.
+pub(super) fn torch_carries_them(release: &Version) -> bool {
+    (Version::new(&[2, 4])..Version::new(&[2, 16])).contains(release)
 }

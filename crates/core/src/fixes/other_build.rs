@@ -40,9 +40,10 @@ pub(super) fn other_versions(scope: &Scope, package: &Package) -> Option<String>
     let cuda = cuda_major::of(package);
     let newest = scope.machine.cuda.as_ref().map(crate::Version::major);
 
-    let operator = if gpu.is_some_and(|gpu| targets.iter().all(|sm| *sm > gpu)) {
-        "<"
-    } else if cuda.zip(newest).is_some_and(|(cuda, newest)| cuda > newest) {
+    let is_too_new = gpu.is_some_and(|gpu| targets.iter().all(|sm| *sm > gpu))
+        || cuda.zip(newest).is_some_and(|(cuda, newest)| cuda > newest);
+
+    let operator = if is_too_new {
         "<"
     } else if gpu.is_some_and(|gpu| targets.iter().all(|sm| sm.major < gpu.major)) {
         ">"

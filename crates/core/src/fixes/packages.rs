@@ -83,17 +83,13 @@ pub(crate) fn remove(scope: &Scope, package: &Package) -> Fix {
     installer.fix(t!("fix-remove", package = package.name), installer.remove(&[package])).loses(&package.name, loss)
 }
 
-/// Installs packages from the user's index, each at a version or at any, after removing those that they replace.
-pub(crate) fn add(scope: &Scope, wanted: &[(String, Option<String>)], replacing: &[&Package]) -> Fix {
+/// Installs packages from the user's index, each at a version or at any.
+pub(crate) fn add(scope: &Scope, wanted: &[(String, Option<String>)]) -> Fix {
     let installer = Installer::new(scope);
     let wheels = wanted.iter().map(|(name, version)| wheel(name, version.as_deref())).collect();
     let packages = list(wanted.iter().map(|(name, _)| name));
     let install = installer.install(t!("step-install", packages), &Wheels { packages: wheels, ..Wheels::default() });
-    let summary = match replacing.first() {
-        Some(old) => t!("fix-replace", old = old.name, packages),
-        None => t!("fix-add", packages),
-    };
-    let fix = installer.fix(summary, installer.remove(replacing).and(install));
+    let fix = installer.fix(t!("fix-add", packages), install);
     let fix = wanted.iter().fold(fix, |fix, (name, version)| fix.installs(name, version.as_deref()));
     fix.cautions(installer.lock_caution())
 }

@@ -1,21 +1,20 @@
-//! Chooses among a framework's published builds, and works out the one repair that installs it with its libraries.
+//! Chooses among the published builds of a framework beside torch.
 
+mod build;
+
+pub(crate) use build::Build;
+
+use super::installer::Installer;
 use super::require::Cure;
-use super::{cuda_major, driver, elsewhere, nvidia_wheels, system};
+use super::wheels::requirement;
+use super::work::Work;
+use super::{cuda_major, elsewhere, nvidia_wheels, system, toolkit};
 use crate::Version;
 use crate::diagnose::Scope;
 use crate::finding::{Fix, Step};
-use crate::kb::{self, Recipe, RecipeBuild};
-use crate::plan::Wanted;
-use crate::snapshot::{Accelerator, Package};
-use crate::text::t;
-
-/// A published build of a framework.
-#[derive(Clone, Copy)]
-pub(crate) struct Build {
-    recipe: &'static Recipe,
-    row: &'static RecipeBuild,
-}
+use crate::kb::{self, Recipe};
+use crate::snapshot::Package;
+use crate::text::{Text, list, t};
 
 /// The framework that a package is a part of, or does its GPU work through.
 pub(crate) fn recipe_for(name: &str) -> Option<&'static Recipe> {
@@ -51,15 +50,55 @@ pub(crate) fn builds(scope: &Scope, recipe: &'static Recipe) -> Result<Vec<Build
     Err(with_driver.unwrap_or_else(none).into())
 }
 
-/// The best way to a GPU build of a framework, whether or not it is installed.
-pub(crate) fn fix(scope: &Scope, recipe: &'static Recipe) -> Fix {
-    match builds(scope, recipe) {
+/// The ways to a GPU build of a framework, whether or not it is installed, best first.
+pub(crate) fn fixes(scope: &Scope, recipe: &'static Recipe) -> Vec<Fix> {
+    let best = match builds(scope, recipe) {
         Ok(builds) => builds[0].fix(scope),
         Err(way) => *way,
-    }
+    };
+    [best].into_iter().chain(compiling(scope, recipe)).collect()
 }
 
-/// The same where the installed build's own GPU code is at fault, so that it must not stay. `specifier` says which
+/// The repairs that take other frameworks along to a new torch's CUDA: those whose own cannot run on this machine, and
+/// those that live off the old torch's libraries and would be `lost`.
+pub(super) fn following_torch<'a>(scope: &Scope<'a>, torch: &Version, cuda: u32, lost: &[&Package]) -> Vec<Cure<'a>> {
+    let must_move = |part: &Package| {
+        let is_lost = lost.iter().any(|lost| lost.name == part.name);
+        cuda_major::of(part).is_some_and(|own| own != cuda && (is_lost || !cuda_major::runs(scope.machine, own)))
+    };
+    let cure = |recipe: &'static Recipe| {
+        let part = scope.all_packages().find(|part| recipe.includes(&part.name) && must_move(part))?;
+        let mut builds = recipe.builds.iter().map(|row| Build { recipe, row });
+        let build = builds.find(|build| build.cuda() == cuda && build.is_for_system(scope) && build.applies(scope))?;
+        // Only what the user's own index has is sure to be there, and to take torch's libraries.
+        let is_sure = build.is_wheel() && build.row.index.is_none() && part.conda.is_none() && !part.is_from_source();
+        is_sure.then(|| build.replacing(scope, scope.environment.windows && nvidia_wheels::torch_carries_them(torch)))
+    };
+    kb::recipes().iter().filter_map(cure).collect()
+}
+
+/// Whether a package belongs to the same framework as one of `names`.
+pub(crate) fn is_part_of_any(package: &str, names: &[&String]) -> bool {
+    kb::recipe(package).is_some_and(|recipe| names.iter().any(|name| recipe.includes(name)))
+}
+
+/// For when the makers' index is out of reach, or has no build for this machine.
+pub(crate) fn compiling(scope: &Scope, recipe: &'static Recipe) -> Option<Fix> {
+    let (machine, installer, package) = (scope.machine, Installer::new(scope), recipe.name());
+    let arguments = recipe.cmake_args.as_ref()?;
+    let version = scope.environment.package(package).and_then(|package| package.version.as_deref()?.split('+').next());
+    let line = installer.pip("install").args(installer.afresh_flags()).args([requirement(package, version)?]);
+    let compile = Step::new(t!("step-rebuild", package)).run(&machine.snapshot.os, &line.with("CMAKE_ARGS", arguments));
+
+    let major = *cuda_major::preferred(scope, |name| recipe.includes(name)).first()?;
+    let has_toolkit = machine.snapshot.toolkits.iter().any(|toolkit| {
+        toolkit.nvcc.is_some() && toolkit.version.as_ref().is_some_and(|it| cuda_major::runs(machine, it.major()))
+    });
+    let toolkit = (!has_toolkit).then(|| toolkit::install(machine, &Version::new(&[major])));
+    Some(installer.fix(t!("fix-compile-for-cuda", package), Work::by_hand(toolkit.into_iter().chain([compile]))))
+}
+
+/// The best way where the installed build's own GPU code is at fault, so that it must not stay. `specifier` says which
 /// other versions to choose among.
 pub(super) fn other_build(
     scope: &Scope,
@@ -76,170 +115,9 @@ pub(super) fn other_build(
     build.fix_of(scope, &cure, false)
 }
 
-impl Build {
-    pub fn cuda(self) -> u32 {
-        self.row.cuda
-    }
-
-    /// Whether a repair can install it. Otherwise its fix has the commands.
-    pub fn is_wheel(self) -> bool {
-        !self.row.is_source
-    }
-
-    pub fn fix(self, scope: &Scope) -> Fix {
-        self.fix_of(scope, &self.cure(scope), self.staying(scope).is_some())
-    }
-
-    /// Its first requirement is the framework itself.
-    pub fn cure<'a>(self, scope: &Scope<'a>) -> Cure<'a> {
-        let mut cure = self.bare_cure(scope);
-        if self.row.preload && self.row.cudnn != Some(8) && nvidia_wheels::are_in_torch(scope, self.cuda()) {
-            cure.wanted.truncate(1);
-            cure.wanted[0].extras.clear();
-        }
-        cure.remove = self.rivals(scope);
-        // What takes a twin's place stays in its series.
-        if let Some(series) = self.series_of_twin(scope) {
-            cure.wanted[0].versions = format!("=={series}.*");
-        }
-        cure.remove.extend(self.installed(scope).filter(|package| self.needs_fresh_copy(scope, package)));
-        cure.remove.extend(self.spare_wheels(scope));
-        cure
-    }
-
-    /// What an empty environment would need.
-    fn bare_cure<'a>(self, scope: &Scope) -> Cure<'a> {
-        let (row, main) = (self.row, self.requirement());
-        let brings_cudnn = !main.extras.is_empty() || row.index.is_some();
-        let cudnn = row.cudnn.filter(|major| !brings_cudnn || nvidia_wheels::needs_old_cudnn(scope, *major));
-        let preload = row.preload.then(|| main.name.clone());
-        let mut wanted = vec![main];
-        wanted.extend(row.libraries.iter().filter_map(|stem| nvidia_wheels::with_stem(stem, row.cuda)));
-        wanted.extend(cudnn.map(|major| nvidia_wheels::cudnn(scope, row.cuda, major)));
-        Cure { remove: Vec::new(), wanted, index: row.index.clone(), preload }
-    }
-
-    fn fix_of(self, scope: &Scope, cure: &Cure, keeps_build: bool) -> Fix {
-        let (package, cuda) = (&cure.wanted[0].name, self.cuda());
-        let summary =
-            if keeps_build { t!("fix-cuda-libraries", package, cuda) } else { t!("fix-cuda-build", package, cuda) };
-        let mut fix = cure.fix(scope, summary);
-        if !self.is_wheel() {
-            fix.actions.clear();
-            fix.steps.iter_mut().for_each(|step| step.automatic = false);
-            fix = fix.cautions([t!("caution-source-package", package)]);
-        }
-        let replaced = self.rivals(scope).into_iter().chain(self.installed(scope).filter(|_| !keeps_build));
-        let own_builds = replaced.filter(|old| self.is_users_own(old));
-        fix.losses.extend(own_builds.map(|old| t!("loss-own-build", package = old.label()).value));
-        fix
-    }
-
-    fn requirement(self) -> Wanted {
-        Wanted::parse(&self.row.require).unwrap_or_default()
-    }
-
-    /// Its name and extras alone.
-    fn plainly(self) -> Wanted {
-        Wanted { versions: String::new(), ..self.requirement() }
-    }
-
-    fn is_for_system(self, scope: &Scope) -> bool {
-        !(self.row.linux_only && scope.environment.windows)
-    }
-
-    fn runs(self, scope: &Scope) -> bool {
-        self.applies(scope) && cuda_major::suits_driver(scope.machine, self.cuda())
-    }
-
-    /// Whether it is for this GPU and for the installed version.
-    fn applies(self, scope: &Scope) -> bool {
-        let row = self.row;
-        let has_code = |sm| row.gpus_from.is_none_or(|from| from <= sm) && row.gpus_to.is_none_or(|to| sm <= to);
-        let is_installed = |versions: &String| {
-            let range = Wanted { versions: versions.clone(), ..Wanted::default() };
-            let present = self.installed(scope).or_else(|| self.rivals(scope).pop());
-            present.is_some_and(|package| is_within(&range, package))
-        };
-        cuda_major::suits_gpu(scope.machine, row.cuda)
-            && scope.machine.strongest().is_none_or(|card| has_code(card.sm()))
-            && row.installed.as_ref().is_none_or(is_installed)
-    }
-
-    fn installed<'a>(self, scope: &Scope<'a>) -> Option<&'a Package> {
-        scope.environment.package(&self.requirement().name)
-    }
-
-    /// The installed package, if it is this very build.
-    pub fn staying<'a>(self, scope: &Scope<'a>) -> Option<&'a Package> {
-        let package = self.installed(scope).filter(|package| is_within(&self.requirement(), package))?;
-        let mut parts = scope.environment.gpu_packages().filter(|part| self.recipe.includes(&part.name));
-        let has_cuda = parts.any(|part| self.is_like(part));
-        (has_cuda && self.rivals(scope).is_empty()).then_some(package)
-    }
-
-    /// Whether nothing shows a package to be of another build.
-    fn is_like(self, package: &Package) -> bool {
-        let is_cuda = matches!(package.accelerator(), Accelerator::Cuda | Accelerator::Unknown);
-        is_cuda && cuda_major::of(package).is_none_or(|cuda| cuda == self.cuda())
-    }
-
-    /// The installed twins and parts that cannot stand beside it.
-    fn rivals<'a>(self, scope: &Scope<'a>) -> Vec<&'a Package> {
-        let own = self.requirement().name;
-        let visible = scope.environment.packages.iter().filter(|package| !package.hidden);
-        visible.filter(|package| package.name != own && self.row.removes(&package.name)).collect()
-    }
-
-    /// The makers' own indexes leave out some series.
-    fn series_of_twin(self, scope: &Scope) -> Option<Version> {
-        let twin = self.rivals(scope).pop().filter(|_| self.installed(scope).is_none() && self.row.index.is_none())?;
-        let wanted = self.requirement();
-        let series = twin.release()?.release();
-        (is_within(&wanted, twin) && wanted.allows(series.as_str())).then_some(series)
-    }
-
-    /// Whether the installer would take the installed version for this build, although its files are another's.
-    fn needs_fresh_copy(self, scope: &Scope, package: &Package) -> bool {
-        let has_twin = package.gpu.is_some() && !self.rivals(scope).is_empty();
-        let is_other_build = self.row.index.is_some() && !self.is_like(package);
-        package.conda.is_some() || is_within(&self.requirement(), package) && (has_twin || is_other_build)
-    }
-
-    /// NVIDIA's wheels for another major: all that the framework leaves behind, else those that would be overwritten.
-    fn spare_wheels<'a>(self, scope: &Scope<'a>) -> Vec<&'a Package> {
-        let is_own = |name: &str| self.recipe.includes(name);
-        let mut parts = scope.environment.gpu_packages().filter(|part| is_own(&part.name));
-        let moves = parts.any(|part| cuda_major::of(part).is_some_and(|cuda| cuda != self.cuda()));
-        let displaces = self.cudnn(scope).is_some_and(|cudnn| !nvidia_wheels::displaced_by(scope, &cudnn).is_empty());
-        if moves || displaces { nvidia_wheels::left_behind(scope, self.cuda(), is_own) } else { Vec::new() }
-    }
-
-    fn cudnn(self, scope: &Scope) -> Option<Wanted> {
-        Some(nvidia_wheels::cudnn(scope, self.cuda(), self.row.cudnn?))
-    }
-
-    /// The package whose cuDNN this build's would replace or overwrite.
-    fn rival<'a>(self, scope: &Scope<'a>) -> Option<&'a Package> {
-        let displaced = nvidia_wheels::displaced_by(scope, &self.cudnn(scope)?);
-        let is_own = |name: &str| self.recipe.includes(name) || scope.is_explained(name);
-        displaced.into_iter().find_map(|wheel| nvidia_wheels::other_user(scope, wheel, is_own))
-    }
-
-    /// The makers' own indexes serve wheels that look as if they had been compiled here.
-    fn is_users_own(self, package: &Package) -> bool {
-        let has_checkout = package.gpu.as_ref().is_some_and(|gpu| gpu.checkout.is_some());
-        has_checkout || package.is_from_source() && self.row.index.is_none()
-    }
-
-    fn after_driver(self, scope: &Scope) -> Option<Fix> {
-        let update = driver::update(scope.machine, &Version::new(&[self.cuda(), 0]))?;
-        let fix = self.fix(scope);
-        let summary = t!("fix-both", first = update.summary, second = fix.summary).value;
-        Some(Fix { summary, ..fix }.after_driver(update))
-    }
-}
-
-fn is_within(wanted: &Wanted, package: &Package) -> bool {
-    package.version.as_deref().is_some_and(|version| wanted.allows(version))
+/// What would bring a twin back once it is removed.
+pub(crate) fn return_of(recipe: &Recipe, twin: &Package) -> Option<Text> {
+    let requirers = twin.required_by.iter().map(|requirer| &requirer.name).filter(|name| !recipe.includes(name));
+    let users = list(requirers);
+    (!users.is_empty()).then(|| t!("caution-twin-returns", users, twin = twin.name))
 }

@@ -5,7 +5,7 @@ use super::installer::Installer;
 use super::torch_choice::{Allowing, Choice, choose, choose_among, platform};
 use super::wheels::{Wheels, is_from_index, wheel};
 use super::work::Work;
-use super::{Line, driver, lasting, system};
+use super::{Line, driver, lasting, nvidia_wheels, recipes, system};
 use crate::Version;
 use crate::diagnose::Scope;
 use crate::finding::{Fix, Install, NEW_ENVIRONMENT, Step};
@@ -190,11 +190,21 @@ pub(super) fn install(scope: &Scope, choice: &Choice) -> Fix {
         .filter(|package| package.conda.is_some())
         .flat_map(|package| installer.with_conda_parts(package))
         .collect();
-    let fates = Addons::new(scope).fates(&choice.beside(scope));
+    let mut fates = Addons::new(scope).fates(&choice.beside(scope));
+    let following = recipes::following_torch(scope, version, cuda.major(), &fates.lost);
+    let followers: Vec<_> = following.iter().map(|cure| &cure.wanted[0].name).collect();
+    fates.lost.retain(|lost| !recipes::is_part_of_any(&lost.name, &followers));
     let builds = wheels.packages.clone();
     let wheels = if stays_on_pypi(scope, choice.release, variant) { as_on_pypi(&wheels) } else { wheels };
-    let work = installer.remove(&by_conda).and(installing(scope, choice, &wheels));
+    let moves = |name: &str| {
+        TORCH_FAMILY.contains(&name)
+            || fates.moved.iter().any(|change| change.install.name == name)
+            || recipes::is_part_of_any(name, &followers)
+    };
+    let going = [by_conda.clone(), wheels_of_old_cuda(scope, cuda, moves)].concat();
+    let work = installer.remove(&going).and(installing(scope, choice, &wheels));
     let work = fates.moved.iter().fold(work, |work, change| work.and(change.work(scope, Some(version))));
+    let work = following.iter().fold(work, |work, cure| work.and(cure.work_beside(scope, Some(version))));
     let summary = match scope.torch().and_then(Package::release).as_ref() == Some(version) {
         true => t!("fix-switch-build", version, cuda),
         false => t!("fix-switch-version", version, cuda),
@@ -204,6 +214,7 @@ pub(super) fn install(scope: &Scope, choice: &Choice) -> Fix {
     let packages = wheels.packages.into_iter().chain(on_same_index.map(|change| change.install.clone())).collect();
     let fix = installer.fix(summary, work).then(lasting::steps(scope, &Wheels { packages, ..wheels }));
     let mut fix = fates.moved.into_iter().fold(Fix { install: builds, ..fix }, Change::add_to);
+    fix.install.extend(followers.iter().map(|name| wheel(name, None)));
     let own_builds = fix.install.iter().filter_map(|new| scope.environment.package(&new.name));
     let own_builds = own_builds.filter(|old| super::addons::is_own_work(old));
     fix.losses.extend(own_builds.map(|old| t!("loss-own-build", package = old.label()).value));
@@ -212,6 +223,12 @@ pub(super) fn install(scope: &Scope, choice: &Choice) -> Fix {
     let fix = fates.lost.iter().fold(fix, |fix, lost| fix.loses(&lost.name, t!("loss-addon", package = lost.label())));
     let still_broken = fates.still_broken.iter().map(|package| t!("caution-addon-left", package = package.label()));
     fix.cautions(still_broken).cautions((!by_conda.is_empty()).then(|| t!("caution-conda-to-pip")))
+}
+
+/// NVIDIA's wheels that nothing needs once torch has left their major. Some have the same files as the new ones.
+fn wheels_of_old_cuda<'a>(scope: &Scope<'a>, cuda: &Version, moves: impl Fn(&str) -> bool) -> Vec<&'a Package> {
+    let leaves = scope.torch().and_then(Package::cuda).is_some_and(|old| old.major() != cuda.major());
+    if leaves { nvidia_wheels::left_behind(scope, cuda.major(), moves) } else { Vec::new() }
 }
 
 /// A companion whose version names no build is installed afresh, or an installed one of another build would stay.

@@ -79,6 +79,10 @@ impl Recipe {
         any_matches(&self.names, name)
     }
 
+    pub fn is_incidental(&self, name: &str) -> bool {
+        any_matches(&self.incidental, name)
+    }
+
     pub fn is_used_by(&self, name: &str) -> bool {
         any_matches(&self.users, name)
     }

@@ -8,6 +8,7 @@ mod goal;
 mod last_resort;
 mod options;
 mod progress;
+mod recommended;
 mod wanted;
 
 pub use action::{Action, VariableChange};
@@ -18,6 +19,7 @@ pub use goal::Goal;
 pub use last_resort::last_resort;
 pub use options::options;
 pub use progress::{is_step_done, renewed, retold, to_put_back};
+pub use recommended::with_recommendations;
 pub use wanted::Wanted;
 
 use crate::finding::Step;

@@ -42,7 +42,9 @@ pub fn options(snapshot: &Snapshot, finding: &Finding) -> Vec<Fix> {
     let best = tried.iter().filter_map(|(outlook, _)| *outlook).min().filter(|best| *best < Outlook::Fails);
     tried.retain(|(outlook, _)| outlook.is_none() || *outlook == best);
     let mut fixes: Vec<_> = tried.into_iter().map(|(_, fix)| fix).collect();
-    fixes.sort_by_key(takes_culprit);
+    // Whoever names a driver has no mind to change it, and can take no step on that machine.
+    let must_wait = |fix: &Fix| snapshot.origin == Origin::WhatIf && (fix.actions.is_empty() || fix.driver.is_some());
+    fixes.sort_by_key(|fix| (takes_culprit(fix), must_wait(fix)));
     fixes.dedup_by(|one, other| one.summary == other.summary);
     identify_fixes(&mut fixes);
     if fixes.is_empty() {
@@ -139,7 +141,7 @@ impl<'a> Trial<'a> {
                 continue;
             }
             if self.failed_before(error) {
-                fix.cautions.push(t!("caution-next-fault", headline = error.headline).value);
+                add_once(&mut fix.cautions, t!("caution-next-fault", headline = error.headline).value);
                 let is_same_package = error.culprit.is_some() && culprit == self.finding.culprit.as_deref();
                 outlook = outlook.max(if is_same_package { Outlook::Uncovers } else { Outlook::Cures });
             } else {
@@ -150,7 +152,7 @@ impl<'a> Trial<'a> {
                     }
                     None => t!("loss-of-machine", headline = error.headline),
                 };
-                fix.losses.push(loss.value);
+                add_once(&mut fix.losses, loss.value);
                 fix.lost_packages.extend(error.culprit.clone());
                 outlook = Outlook::Harms;
             }
@@ -175,6 +177,13 @@ impl<'a> Trial<'a> {
             (Some(_), Some(name)) => before.any(|known| known.concerns(name)),
             _ => before.next().is_some(),
         }
+    }
+}
+
+/// A fix that a scan recommends has been tried before.
+fn add_once(sentences: &mut Vec<String>, sentence: String) {
+    if !sentences.contains(&sentence) {
+        sentences.push(sentence);
     }
 }
 

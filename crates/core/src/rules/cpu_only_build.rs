@@ -1,29 +1,29 @@
 //! The installed build has no CUDA, on a machine that has a GPU for it.
 
 use crate::diagnose::{Scope, role};
-use crate::finding::{Cause, Finding, Fix, Severity, Step};
+use crate::finding::{Cause, Finding, Severity};
 use crate::fixes::{packages, torch};
-use crate::kb::Role;
+use crate::kb::{self, Role};
 use crate::snapshot::{Accelerator, Package};
-use crate::text::t;
+use crate::text::{Text, t};
 
-pub(super) fn check(scope: &Scope) -> Vec<Finding> {
+/// A framework that has a recipe has a rule of its own.
+pub(super) fn check<'a>(scope: &Scope<'a>) -> Vec<Finding> {
     let frameworks = || scope.packages().filter(|package| role(package) == Role::Framework);
     if scope.machine.snapshot.gpus.is_empty() {
         return Vec::new();
     }
-    let without_cuda = |package: &&Package| !matches!(package.accelerator(), Accelerator::Cuda | Accelerator::Unknown);
+    let lacks_cuda = |package: &&Package| !matches!(package.accelerator(), Accelerator::Cuda | Accelerator::Unknown);
     let other_has_cuda =
         scope.all_packages().any(|p| role(p) == Role::Framework && p.accelerator() == Accelerator::Cuda);
     let asked_about = scope.environment.chosen || scope.environment.active;
-    let finding = |package| {
-        let severity = match stops_app(scope, package) {
-            true => Severity::Error,
-            false => severity(package, other_has_cuda, asked_about, frameworks().count())?,
-        };
-        Some(finding(scope, package).severity(severity))
+    let finding = |package: &'a Package| {
+        // JAX users keep a CPU torch for its data loaders.
+        let is_missed = package.name == "torch" && asked_about && !other_has_cuda;
+        let severity = if is_missed || stops_app(scope, package) { Severity::Error } else { Severity::Warning };
+        finding(scope, package).severity(severity)
     };
-    frameworks().filter(without_cuda).filter_map(finding).collect()
+    frameworks().filter(lacks_cuda).filter(|it| kb::recipe(&it.name).is_none()).map(finding).collect()
 }
 
 /// ComfyUI, Forge and their like run on torch, whatever else has CUDA. Pinokio also installs apps that need no GPU.
@@ -33,41 +33,31 @@ fn stops_app(scope: &Scope, package: &Package) -> bool {
     package.name == "torch" && environment.app.as_deref().is_some_and(needs_gpu)
 }
 
-/// Many packages pull in a CPU build of ONNX Runtime or TensorFlow for small jobs, and JAX users keep a CPU torch for
-/// its data loaders. Only the environment's main framework is expected to use the GPU.
-fn severity(package: &Package, other_has_cuda: bool, asked_about: bool, frameworks: usize) -> Option<Severity> {
-    match package.name.as_str() {
-        "torch" if asked_about && !other_has_cuda => Some(Severity::Error),
-        "torch" => Some(Severity::Warning),
-        _ if frameworks > 1 => None,
-        "tensorflow" if asked_about => Some(Severity::Error),
-        _ => Some(Severity::Warning),
-    }
-}
-
 fn finding<'a>(scope: &Scope<'a>, package: &'a Package) -> Finding {
-    let (name, build, gpu) = (&package.name, package.label(), scope.machine.gpu_label());
-    let text = match package.accelerator() {
-        Accelerator::Rocm => t!("other-vendor-build", package = name, build, gpu, maker = "AMD"),
-        Accelerator::Xpu => t!("other-vendor-build", package = name, build, gpu, maker = "Intel"),
-        _ => t!("cpu-only-build", package = name, build, gpu),
-    };
-    let source = package.gpu.as_ref().and_then(|gpu| gpu.build_source.as_ref());
-    let fix = match name.as_str() {
+    let fix = match package.name.as_str() {
         "torch" => torch::switch_by_any_means(scope),
-        "onnxruntime" => packages::add(scope, &[("onnxruntime-gpu".into(), package.version.clone())], &[package]),
-        "tensorflow" if scope.environment.windows => {
-            Fix::single(Step::new(t!("step-tensorflow-wsl")).link("https://www.tensorflow.org/install/pip"))
-        }
         _ => packages::find_build(scope, package),
     };
-    Finding::new(Cause::CpuOnlyBuild, text)
-        .culprit(package)
+    let evidence = build_evidence(package).unwrap_or_else(|| t!("evidence-version", package = package.label()));
+    without_cuda(scope, package, package.accelerator())
         .affects(scope.dependents(package))
-        .evidence([source.map_or_else(
-            || t!("evidence-version", package = build),
-            |source| t!("evidence-build", package = build, source),
-        )])
-        .dead_ends([t!("dead-toolkit-for-cpu-build"), t!("dead-plain-install")])
+        .evidence([evidence])
         .fixes([fix])
+}
+
+pub(super) fn without_cuda(scope: &Scope, culprit: &Package, accelerator: Accelerator) -> Finding {
+    let (package, build, gpu) = (&culprit.name, culprit.label(), scope.machine.gpu_label());
+    let text = match accelerator {
+        Accelerator::Rocm => t!("other-vendor-build", package, build, gpu, maker = "AMD"),
+        Accelerator::Xpu => t!("other-vendor-build", package, build, gpu, maker = "Intel"),
+        _ => t!("cpu-only-build", package, build, gpu),
+    };
+    Finding::new(Cause::CpuOnlyBuild, text)
+        .culprit(culprit)
+        .dead_ends([t!("dead-toolkit-for-cpu-build"), t!("dead-plain-install")])
+}
+
+pub(super) fn build_evidence(package: &Package) -> Option<Text> {
+    let source = package.gpu.as_ref()?.build_source.as_ref()?;
+    Some(t!("evidence-build", package = package.label(), source))
 }

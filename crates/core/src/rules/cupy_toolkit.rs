@@ -4,8 +4,9 @@ use super::toolkit_mismatch::put_first;
 use crate::Version;
 use crate::diagnose::Scope;
 use crate::finding::{Cause, Finding, Fix, Severity};
-use crate::fixes::{packages, toolkit};
-use crate::snapshot::{Accelerator, NeedState, Package, Toolkit, ToolkitKind, ToolkitRoute};
+use crate::fixes::{recipes, toolkit};
+use crate::kb;
+use crate::snapshot::{Accelerator, NeedState, Package, SearchStep, Toolkit, ToolkitKind, ToolkitRoute};
 use crate::text::t;
 
 /// From this version on, CuPy asks cuda-pathfinder for libraries of its own major, in the environment first.
@@ -29,12 +30,14 @@ fn finding<'a>(scope: &Scope<'a>, cupy: &'a Package) -> Option<Finding> {
     let searches_well = cupy.release().is_some_and(|release| release.major() >= SEARCHES_WELL_FROM);
     let test_fails = scope.failed_test(cupy).is_some();
 
+    let mut needs = cupy.libraries().iter().flat_map(|library| &library.needs);
+    let nvrtc = needs.find(|need| need.name.contains("nvrtc") && need.state == NeedState::Found);
+    if nvrtc.and_then(|need| need.taken.as_ref()).is_some_and(|copy| copy.found_by == SearchStep::Preloaded) {
+        return None;
+    }
+
     let Some(taken) = taken(toolkits) else {
-        let finds_nvrtc = cupy
-            .libraries()
-            .iter()
-            .flat_map(|library| &library.needs)
-            .any(|need| need.name.contains("nvrtc") && need.state == NeedState::Found);
+        let finds_nvrtc = nvrtc.is_some();
         return (own.is_none() && !finds_nvrtc && !(searches_well && elsewhere.is_some())).then(|| {
             Finding::new(Cause::LibraryMissing, t!("cupy-no-toolkit", package = cupy.name, wanted = wanted.major()))
                 .likely_unless(test_fails)
@@ -82,17 +85,10 @@ fn fits(cupy: &Package, wanted: &Version, toolkit: &Toolkit) -> bool {
 }
 
 fn fixes(scope: &Scope, cupy: &Package, wanted: &Version, installed: Option<&Toolkit>) -> Vec<Fix> {
-    let taken = taken(&scope.machine.snapshot.toolkits).and_then(|toolkit| toolkit.version.as_ref());
-    let has_cupy_package = |version: &&Version| {
-        **version >= Version::new(&[11, 2])
-            && scope.machine.cuda.as_ref().is_none_or(|cuda| cuda.major() >= version.major())
-    };
-    let other_cupy = taken
-        .filter(has_cupy_package)
-        .map(|version| packages::add(scope, &[(format!("cupy-cuda{}x", version.major()), None)], &[cupy]));
+    let from_wheels = kb::recipe(&cupy.name).map(|recipe| recipes::fixes(scope, recipe));
     let toolkit = installed.map_or_else(
         || Fix::single(toolkit::install(scope.machine, wanted)),
         |toolkit| put_first(scope.machine, toolkit),
     );
-    [Some(toolkit), other_cupy].into_iter().flatten().collect()
+    from_wheels.into_iter().flatten().chain([toolkit]).collect()
 }

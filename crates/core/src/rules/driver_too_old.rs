@@ -1,8 +1,9 @@
 //! The driver is below the minimum for a build's CUDA version.
 
+use crate::Version;
 use crate::diagnose::{Scope, role};
 use crate::finding::{Cause, Finding, Fix};
-use crate::fixes::{driver, packages, torch};
+use crate::fixes::{cuda_major, driver, packages, recipes, torch};
 use crate::kb::{self, Role};
 use crate::snapshot::{Accelerator, Package};
 use crate::text::t;
@@ -33,7 +34,13 @@ fn finding<'a>(scope: &Scope<'a>) -> Option<Finding> {
     let built_for = culprit.cuda()?;
     let needed = kb::least_cuda_for_build(built_for);
     let minimum = kb::cuda_release(&needed).map(|release| release.driver(machine.has_windows_driver()));
-    let (package, driver) = (&culprit.name, machine.driver_label());
+    let (package, driver) = (scope.common_name(culprit), machine.driver_label());
+
+    let update = driver::update_for_build(machine, built_for);
+    let advised = update.as_ref().and_then(|fix| fix.driver.as_ref()?.parse::<Version>().ok());
+    let reason = advised.zip(minimum.as_ref()).filter(|(advised, minimum)| advised > minimum);
+    let reason = reason.map(|(advised, minimum)| t!("evidence-advised-driver", advised, minimum, built_for));
+    let fixes = ranked(scope, culprit, update.map(|fix| fix.cautions(reason.clone())));
 
     let finding = Finding::new(
         Cause::DriverTooOld,
@@ -44,21 +51,34 @@ fn finding<'a>(scope: &Scope<'a>) -> Option<Finding> {
     .culprit(culprit)
     .affects(too_new.iter().copied().chain(scope.dependents(culprit)))
     .evidence(minimum.map(|minimum| t!("evidence-minimum-driver", built_for, minimum)))
+    .evidence(reason)
     .evidence([t!("evidence-driver-cuda", driver, supported)])
     .evidence(scope.test_evidence(culprit))
     .dead_ends([t!("dead-toolkit-for-driver"), t!("dead-same-build")]);
-    Some(finding.fixes(ranked(scope, culprit, driver::update_for_build(machine, built_for))))
+    Some(finding.fixes(fixes))
 }
 
-/// Another build of the same torch is a smaller change than a new driver, and a new driver smaller than another torch
-/// or the loss of an add-on.
+/// Another build of the package is a smaller change than a new driver, provided that it is known to run and that nothing
+/// is lost by it or left broken.
 pub(super) fn ranked(scope: &Scope, culprit: &Package, update: Option<Fix>) -> Vec<Fix> {
-    if !torch::is_family(culprit) || culprit.is_from_source() {
-        return update.into_iter().chain([packages::find_build(scope, culprit)]).collect();
+    let is_torch = torch::is_family(culprit) && !culprit.is_from_source();
+    let other_build = if is_torch { torch::switch(scope) } else { Some(packages::find_build(scope, culprit)) };
+    let Some(other_build) = other_build else {
+        return vec![update.unwrap_or_else(|| torch::switch_by_any_means(scope))];
+    };
+    if other_build.driver.is_some() || other_build.leaves_the_finding() {
+        return vec![update.unwrap_or(other_build)];
     }
-    let switch = torch::switch(scope);
-    let installed = scope.torch().and_then(Package::release);
-    let keeps_version = switch.as_ref().is_some_and(|fix| fix.torch_release() == installed && fix.losses.is_empty());
-    let fixes: Vec<_> = if keeps_version { [switch, update] } else { [update, switch] }.into_iter().flatten().collect();
-    if fixes.is_empty() { vec![torch::switch_by_any_means(scope)] } else { fixes }
+    let is_known_to_run = is_torch || matches!(other_build.kind(), "cuda-build" | "replace" | "match-companion");
+    let is_enough =
+        is_known_to_run && other_build.losses.is_empty() && !leaves_a_framework(scope, culprit, &other_build);
+    if is_enough { [Some(other_build), update] } else { [update, Some(other_build)] }.into_iter().flatten().collect()
+}
+
+/// Whether the driver is too old for a framework that the fix does not move.
+fn leaves_a_framework(scope: &Scope, culprit: &Package, fix: &Fix) -> bool {
+    let moved: Vec<_> = fix.install.iter().map(|package| &package.name).collect();
+    let is_own = |name: &str| name == culprit.name || recipes::is_part_of_any(name, &moved);
+    let mut others = scope.packages().filter(|package| role(package) == Role::Framework && !is_own(&package.name));
+    others.any(|other| cuda_major::of(other).is_some_and(|major| !cuda_major::suits_driver(scope.machine, major)))
 }

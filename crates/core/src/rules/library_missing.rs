@@ -1,38 +1,33 @@
 //! A library that a package needs is absent, off the search path, or too old.
 
+use super::cpu_framework;
 use crate::diagnose::{Scope, loaded_libraries, role};
-use crate::finding::{Cause, Finding, Fix, Severity, Step};
-use crate::fixes::rebuild::rebuild;
-use crate::fixes::variables::Change;
-use crate::fixes::{packages, system, variables};
+use crate::finding::{Cause, Finding, Severity};
+use crate::fixes::libraries::{is_unmet, lacking, spare_copy};
+use crate::fixes::{cuda_major, libraries};
 use crate::kb::{self, LibraryName, Role};
-use crate::snapshot::{Library, LibraryCopy, Need, NeedState, Package, file_name, parent};
+use crate::snapshot::{Library, Need, NeedState, Package, file_name, parent};
 use crate::text::{Text, list, t};
 
 pub(super) fn check(scope: &Scope) -> Vec<Finding> {
     let blocked = scope.packages().filter_map(|package| Some((package, blocking_need(scope, package)?)));
     let mut each: Vec<_> = blocked
-        .map(|(package, (library, need))| (package, &need.name, finding(scope, package, library, need)))
+        .filter_map(|(package, (library, need))| Some((package, &need.name, finding(scope, package, library, need)?)))
         .collect();
     each.sort_by_key(|(_, _, finding)| finding.severity);
 
     let mut findings = Vec::new();
     while !each.is_empty() {
-        let (_, name, root) = each.remove(0);
-        let alike: Vec<_> =
-            each.extract_if(.., |(package, other, _)| *other == name || root.concerns(&package.name)).collect();
+        let (first, name, root) = each.remove(0);
+        let is_alike = |package: &Package, other: &String| match kb::recipe(&package.name) {
+            // A framework's libraries are made findable for that framework alone.
+            Some(recipe) if !root.concerns(&package.name) => recipe.includes(&first.name),
+            _ => other == name || root.concerns(&package.name),
+        };
+        let alike: Vec<_> = each.extract_if(.., |(package, other, _)| is_alike(package, other)).collect();
         findings.push(root.affects(alike.into_iter().map(|(package, _, _)| package)));
     }
     findings
-}
-
-fn is_unmet(need: &Need) -> bool {
-    let name = LibraryName::new(&need.name);
-    // Where torch's own libraries are absent, it is torch or its build that the other rules name.
-    let is_torch_s = name.stem.starts_with("torch") || name.stem.starts_with("c10");
-    // An unusable copy that hides another one is reported as shadowing.
-    let unusable = (need.invalid.is_some() || !need.missing_symbols.is_empty()) && need.others.is_empty();
-    (need.state == NeedState::Missing || unusable) && !name.belongs_to_driver() && !is_torch_s
 }
 
 /// The unmet need that stops a package. Packages also ship plug-ins for things that few have, such as TensorRT or MPI.
@@ -61,9 +56,9 @@ fn blocking_need<'a>(scope: &Scope<'a>, package: &'a Package) -> Option<(&'a Lib
     named.or_else(essential).or_else(every_one).or_else(bundled).or_else(compiler)
 }
 
-/// The NVRTC of a package that compiles as it runs. A program may still load it by its path beforehand.
+/// The NVRTC or NVVM of a package that compiles as it runs.
 fn is_compiler(package: &Package, need: &Need) -> bool {
-    LibraryName::new(&need.name).stem == "nvrtc"
+    matches!(LibraryName::new(&need.name).stem.as_str(), "nvrtc" | "nvvm")
         && kb::known_package(&package.name).is_some_and(|known| known.compiles_at_run_time)
 }
 
@@ -72,114 +67,64 @@ fn is_bundled(package: &Package, library: &Library) -> bool {
     role(package) != Role::Nvidia && package.name != "torch" && kb::cuda_library(file_name(&library.path)).is_some()
 }
 
-fn finding<'a>(scope: &Scope<'a>, package: &'a Package, library: &Library, need: &Need) -> Finding {
-    let name = &need.name;
+fn finding<'a>(scope: &Scope<'a>, package: &'a Package, library: &Library, need: &'a Need) -> Option<Finding> {
+    let (name, called) = (&need.name, scope.common_name(package));
     let file = file_name(need.needed_by.as_ref().unwrap_or(&library.path));
+    let mut needs = lacking(scope, package);
+    let is_without_wheel = |name: &str| kb::cuda_library(name).is_some_and(|library| library.wheel.is_none());
+    needs.extend(library.needs.iter().filter(|other| is_unmet(other) && is_without_wheel(&other.name)));
+    needs.retain(|other| other.name != need.name);
+    needs.insert(0, need);
+    let absent: Vec<_> = needs.iter().filter(|it| it.state == NeedState::Missing).map(|it| &it.name).collect();
     let (text, evidence) = match (&need.taken, &need.invalid) {
         (Some(copy), Some(why)) => {
-            (t!("library-unusable", package = package.name, name), t!("evidence-invalid", path = copy.path, why))
+            (t!("library-unusable", package = called, name), t!("evidence-invalid", path = copy.path, why))
         }
         (Some(copy), None) => {
             let symbols = list(need.missing_symbols.iter().take(3));
-            (
-                t!("library-unusable", package = package.name, name),
-                t!("evidence-symbols", file, path = copy.path, symbols),
-            )
+            (t!("library-unusable", package = called, name), t!("evidence-symbols", file, path = copy.path, symbols))
         }
-        (None, _) => (t!("library-missing", package = package.name, name), t!("evidence-not-found", file, name)),
+        (None, _) if absent.len() > 1 => {
+            (t!("libraries-missing", package = called, names = list(absent)), t!("evidence-not-found", file, name))
+        }
+        (None, _) => (t!("library-missing", package = called, name), t!("evidence-not-found", file, name)),
     };
-    let is_partial =
-        (is_bundled(package, library) || is_compiler(package, need)) && scope.failed_test(package).is_none();
-    Finding::new(Cause::LibraryMissing, text)
-        .severity(if scope.is_idle(package) || is_partial {
-            Severity::Warning
-        } else {
-            scope.error_unless_it_works(package)
-        })
+    let finding = Finding::new(Cause::LibraryMissing, text)
+        .severity(severity(scope, package, library, &needs)?)
         .likely_unless(scope.failed_test(package).is_some())
         .culprit(package)
         .affects(scope.dependents(package))
         .evidence([evidence])
-        .evidence(need.others.first().map(|copy| t!("evidence-off-path", path = copy.path)))
+        .evidence(needs.iter().filter_map(|need| need.others.first()).map(|it| t!("evidence-off-path", path = it.path)))
         .evidence(scope.test_evidence(package))
         .dead_ends(dead_ends(scope))
-        .fixes(fixes(scope, package, need))
+        .fixes(libraries::fixes(scope, package, &needs));
+    Some(finding)
+}
+
+/// `None` for a framework that is merely a dependency, and does its small jobs on the CPU instead.
+fn severity<'a>(scope: &Scope<'a>, package: &'a Package, library: &Library, needs: &[&Need]) -> Option<Severity> {
+    let recipe = kb::recipe(&package.name);
+    if let Some(recipe) = recipe.filter(|recipe| recipe.is_incidental(&package.name)) {
+        let at_most = cpu_framework::severity(scope, recipe, package)?;
+        if at_most == Severity::Note {
+            return Some(Severity::Warning);
+        }
+    }
+    let is_partial = recipe.is_none() && is_bundled(package, library) || borrows_from_torch(scope, package, needs);
+    if scope.is_idle(package) || is_partial && scope.failed_test(package).is_none() {
+        return Some(Severity::Warning);
+    }
+    Some(scope.error_unless_it_works(package))
+}
+
+/// Whether a program that imports torch first has all of these loaded.
+fn borrows_from_torch(scope: &Scope, package: &Package, needs: &[&Need]) -> bool {
+    let torch = scope.package("torch").filter(|torch| torch.name != package.name).and_then(cuda_major::of);
+    torch.is_some() && torch == cuda_major::of(package) && needs.iter().all(|need| spare_copy(need).is_some())
 }
 
 fn dead_ends(scope: &Scope) -> Vec<Text> {
     let download = scope.environment.windows.then(|| t!("dead-download-dll"));
     download.into_iter().chain([t!("dead-rename-library")]).collect()
-}
-
-fn fixes<'a>(scope: &Scope<'a>, package: &'a Package, need: &Need) -> Vec<Fix> {
-    let machine = scope.machine;
-    let stem = LibraryName::new(&need.name).stem;
-    if ["vcruntime", "msvcp", "vcomp", "concrt"].iter().any(|prefix| stem.starts_with(prefix)) {
-        return vec![system::vc_runtime(machine)];
-    }
-    // A copy that some other package keeps for itself is not for lending.
-    let is_shared = |copy: &&LibraryCopy| copy.owner.as_ref().is_none_or(|owner| owner.starts_with("nvidia-"));
-    // Python does not search PATH for a DLL, but a library that opens one by its name does.
-    let opens = kb::known_package(&package.name).into_iter().flat_map(|known| &known.loading.opens);
-    let is_opened_by_name = opens.flat_map(|opens| &opens.names).any(|name| name.eq_ignore_ascii_case(&need.name));
-    let search_path =
-        if scope.environment.windows { is_opened_by_name.then_some("PATH") } else { Some("LD_LIBRARY_PATH") };
-    let add_folder = need.others.iter().find(is_shared).zip(search_path).map(|(copy, name)| {
-        let folder = parent(&copy.path);
-        variables::change(machine, t!("fix-add-folder", name, folder), &[(name, Change::Prepend(folder.into()))])
-            .cautions([t!("caution-every-program", name)])
-    });
-    if let Some(fix) = complete_windows_torch(scope, package, need) {
-        return vec![fix];
-    }
-    if let Some(fix) = required_wheels(scope, package, need) {
-        return vec![fix];
-    }
-    let other_way = match wheel_with(scope, need) {
-        _ if package.is_from_source() => rebuild(scope, package),
-        // Any other torch for Windows holds NVIDIA's libraries; those for Linux require them.
-        _ if package.name == "torch" => {
-            let is_a_wheel_s = !scope.environment.windows && kb::cuda_library(&need.name).is_some();
-            let complete = packages::complete(scope, package).filter(|_| is_a_wheel_s);
-            complete.unwrap_or_else(|| packages::reinstall(scope, package))
-        }
-        Some(wheel) => packages::add(scope, &[(wheel, None)], &[]),
-        None => Fix::single(Step::new(t!("step-provide-library", package = package.name, name = need.name))),
-    };
-    add_folder.into_iter().chain([other_way]).collect()
-}
-
-/// From 2.16, torch for Windows requires NVIDIA's wheels and cuda-pathfinder, which finds them. Either may be absent.
-fn complete_windows_torch(scope: &Scope, package: &Package, need: &Need) -> Option<Fix> {
-    if !scope.environment.windows || package.name != "torch" || kb::cuda_library(&need.name).is_none() {
-        return None;
-    }
-    let requires_wheels = package.gpu.as_ref()?.requires.iter().any(|wanted| wanted.name.starts_with("nvidia-"));
-    if requires_wheels { packages::complete(scope, package) } else { None }
-}
-
-/// Where the package asks for the one of NVIDIA's wheels that holds the library: installs that, and every other one
-/// that it asks for and lacks.
-fn required_wheels<'a>(scope: &Scope<'a>, package: &'a Package, need: &Need) -> Option<Fix> {
-    let wheel = kb::cuda_library(&need.name)?.wheel.as_ref()?;
-    let is_wheel = |name: &str| name.strip_prefix(wheel).is_some_and(|rest| rest.is_empty() || rest.starts_with("-cu"));
-    let users = [package].into_iter().chain(scope.dependents(package)).filter(|user| user.conda.is_none());
-    let requires = users
-        .flat_map(|user| &user.gpu)
-        .map(|gpu| &gpu.requires)
-        .find(|all| all.iter().any(|wanted| is_wheel(&wanted.name)))?;
-    let is_absent = |name: &str| name.starts_with("nvidia-") && scope.environment.package(name).is_none();
-    let lacking = requires.iter().filter(|wanted| is_wheel(&wanted.name) || is_absent(&wanted.name));
-    let pinned = lacking.map(|wanted| (wanted.name.clone(), wanted.versions.strip_prefix("==").map(str::to_owned)));
-    Some(packages::add(scope, &pinned.collect::<Vec<_>>(), &[]))
-}
-
-/// The one of NVIDIA's wheels that holds a library of this very name, unless it is installed already.
-fn wheel_with(scope: &Scope, need: &Need) -> Option<String> {
-    let wheel = kb::cuda_library(&need.name)?.wheel.as_ref()?;
-    let name = match kb::cuda_major_of_library(&need.name)? {
-        major @ ..13 => format!("{wheel}-cu{major}"),
-        _ => wheel.clone(),
-    };
-    Some(name).filter(|name| scope.environment.package(name).is_none())
 }

@@ -2,6 +2,7 @@
 
 mod bad_setting;
 mod broken_install;
+mod cpu_framework;
 mod cpu_only_build;
 mod cupy_toolkit;
 mod driver_compiler;
@@ -9,6 +10,7 @@ mod driver_mismatch;
 mod driver_missing;
 mod driver_too_old;
 mod driver_wedged;
+mod dropped_by_cuda;
 mod fabric_manager;
 mod failed_test;
 mod forced_library;
@@ -67,7 +69,9 @@ pub(crate) const ENVIRONMENT: &[fn(&Scope) -> Vec<Finding>] = &[
     twin_packages::check,
     broken_install::check,
     cpu_only_build::check,
+    cpu_framework::check,
     forced_library::check,
+    dropped_by_cuda::check,
     no_code_for_gpu::check,
     driver_too_old::check,
     needs_newer_driver::check,

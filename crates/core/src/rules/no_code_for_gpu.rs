@@ -5,7 +5,7 @@ use cudamedic_fatbin::{Sm, TargetKind};
 use crate::diagnose::{Assessment, Card, Obstacle, Scope, role};
 use crate::finding::{Cause, Finding, Fix, Severity};
 use crate::fixes::rebuild::rebuild;
-use crate::fixes::{addons, packages, torch};
+use crate::fixes::{addons, packages, recipes, torch};
 use crate::kb::{self, Role};
 use crate::snapshot::Package;
 use crate::text::{list, t};
@@ -39,7 +39,10 @@ fn follows<'a>(scope: &Scope<'a>, root: &Assessment<'a>, other: &Assessment<'a>,
     let cause = cause(root, gpu);
     let same_generation = cause != Cause::ArchNotBuilt && cause == self::cause(other, gpu);
     let depends = || scope.dependents(root.package).iter().any(|package| package.name == other.package.name);
-    same_generation && role(other.package) != Role::Framework || root.severity == Severity::Error && depends()
+    let is_part = kb::recipe(&root.package.name).is_some_and(|recipe| recipe.includes(&other.package.name));
+    is_part
+        || same_generation && role(other.package) != Role::Framework
+        || root.severity == Severity::Error && depends()
 }
 
 /// Whether the package's makers publish it for every GPU of its time.
@@ -92,6 +95,16 @@ fn finding<'a>(scope: &Scope<'a>, card: &Card, assessment: &Assessment<'a>, is_s
 /// The ways to get a build of `package` that runs here.
 pub(super) fn other_builds<'a>(scope: &Scope<'a>, package: &'a Package) -> Vec<Fix> {
     let is_torch_s = scope.dependents(package).iter().any(|user| user.name == "torch");
+    if let Some(recipe) = kb::recipe(&package.name) {
+        let own_source = package.is_from_source().then(|| rebuild(scope, package));
+        let compiling = recipes::compiling(scope, recipe).or(own_source);
+        return [packages::find_build(scope, package)].into_iter().chain(compiling).collect();
+    }
+    // The framework chooses its libraries.
+    let recipe = scope.dependents(package).iter().find_map(|user| kb::recipe(&user.name));
+    if let Some(recipe) = recipe.filter(|_| role(package) == Role::Nvidia && !is_torch_s) {
+        return [recipes::fixes(scope, recipe), vec![packages::find_build(scope, package)]].concat();
+    }
     match (torch::is_family(package) || is_torch_s, package.is_from_source()) {
         (true, false) => vec![torch::switch_by_any_means(scope)],
         (true, true) => vec![rebuild(scope, package), torch::switch_by_any_means(scope)],

@@ -1,9 +1,10 @@
 //! Two packages own the same files, and the one that was installed later has overwritten the other.
 
 use crate::diagnose::{Scope, role};
-use crate::finding::{Cause, Finding, Severity};
+use crate::finding::{Cause, Finding, Fix, Severity};
 use crate::fixes::packages::remove_twin;
-use crate::kb::Role;
+use crate::fixes::{cuda_major, libraries, recipes};
+use crate::kb::{self, Role};
 use crate::snapshot::{Accelerator, Package, is_library};
 use crate::text::t;
 
@@ -31,7 +32,8 @@ fn overwritten<'a>(scope: &Scope<'a>, loser: &'a Package) -> Option<Finding> {
             .affects([loser, sufferer])
             .evidence(scope.test_evidence(sufferer))
             .dead_ends([t!("dead-uninstall-twin", twin = winner.name, package = loser.name)])
-            .fixes([remove_twin(scope, winner, loser)])
+            .evidence(kb::recipe(&winner.name).and_then(|recipe| recipes::return_of(recipe, winner)))
+            .fixes([restoring(scope, winner, loser)])
     } else if role(loser) == Role::Nvidia {
         // The right one won, or each is needed by someone: nothing that the user could do would be better.
         return None;
@@ -42,4 +44,15 @@ fn overwritten<'a>(scope: &Scope<'a>, loser: &'a Package) -> Option<Finding> {
             .fixes([remove_twin(scope, loser, winner)])
     };
     Some(finding.evidence([t!("evidence-twin", path = problem.path, winner = winner.label(), loser = loser.label())]))
+}
+
+/// The overwritten build may itself be one that cannot run here, or lack its libraries.
+fn restoring<'a>(scope: &Scope<'a>, twin: &Package, loser: &'a Package) -> Fix {
+    let Some(recipe) = kb::recipe(&loser.name) else { return remove_twin(scope, twin, loser) };
+    let runs = cuda_major::of(loser).is_none_or(|major| cuda_major::runs(scope.machine, major));
+    let is_sound = runs && libraries::lacking(scope, loser).is_empty();
+    match recipes::builds(scope, recipe) {
+        Ok(builds) if !is_sound || loser.is_from_source() => builds[0].fix(scope),
+        _ => remove_twin(scope, twin, loser).cautions(recipes::return_of(recipe, twin)),
+    }
 }

@@ -162,7 +162,8 @@ fn on_windows_a_folder_goes_on_the_path_only_for_a_dll_that_is_opened_by_name() 
             edit(package(name, "4.6.0", "12.4", &[("core.dll", "8.6;8.9")]), |gpu| gpu.libraries[0].needs.push(need));
         let mut snapshot = healthy([package]);
         (snapshot.os.family, snapshot.environments[0].windows) = (Some(OsFamily::Windows), true);
-        only(&snapshot, LibraryMissing, Error).fixes[0].summary.ends_with(r"cublas\bin to PATH")
+        let fixes = only(&snapshot, LibraryMissing, Error).fixes;
+        fixes.iter().skip(1).any(|fix| fix.summary.ends_with(r"cublas\bin to PATH"))
     };
     assert!(offers_path("ctranslate2") && !offers_path("my-ops"));
 }

@@ -6,6 +6,7 @@ mod build;
 mod driver;
 mod files;
 mod fixes;
+mod frameworks;
 mod gpu_code;
 mod overview;
 mod packages;

@@ -56,9 +56,10 @@ fn cupy_must_find_a_toolkit_of_its_own_major() {
         toolkit("11.5", "/usr", ToolkitRoute::FirstOnPath),
         toolkit("12.9", "/opt/cuda", ToolkitRoute::UsualFolder),
     ];
+    let mut finding = only(&snapshot, ToolkitMismatch, Error);
+    assert_eq!(finding.fixes.remove(0).id, "cuda-libraries");
     assert!(
-        commands(&only(&snapshot, ToolkitMismatch, Error))[0]
-            .ends_with(r#"export LD_LIBRARY_PATH=/opt/cuda/lib64"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}""#)
+        commands(&finding)[0].ends_with(r#"LD_LIBRARY_PATH=/opt/cuda/lib64"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}""#)
     );
     quiet(&tested(snapshot.clone(), "cupy-cuda12x", passed()));
     snapshot.toolkits[1].found_by.push(ToolkitRoute::CudaPath);

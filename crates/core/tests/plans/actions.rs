@@ -161,7 +161,7 @@ fn the_stub_the_wrong_toolkit_and_the_user_s_site_are_stepped_around() {
         toolkit("11.5", "/usr", ToolkitRoute::FirstOnPath),
         toolkit("12.8", "/opt/cuda", ToolkitRoute::UsualFolder),
     ];
-    assert_eq!(cure(&cupy).len(), 3);
+    assert_eq!(cure(&cupy).last(), Some(&Action::Preload { package: "cupy-cuda12x".into() }));
 
     let copies = [Package { location: "/home/.local".into(), ..cpu_torch() }, Package { hidden: true, ..torch() }];
     let user_site = changed(rtx4090(copies), |it| it.sites = vec![Site { path: "/home/.local".into(), user: true }]);

@@ -93,15 +93,17 @@ fn of_the_builds_of_one_version_that_which_keeps_the_add_ons_is_taken() {
 }
 
 #[test]
-fn a_package_that_borrows_torch_s_libraries_is_lost_with_their_cuda() {
+fn a_package_that_borrows_torch_s_libraries_moves_with_their_cuda() {
     let onnx = package("onnxruntime-gpu", "1.27.0", "13", &[("onnxruntime_providers_cuda.dll", "6.0")]);
     let onnx =
         needing(onnx, "cublas64_13.dll", Some(copy("/env/cublas64_13.dll", SearchStep::AddedFolder, Some("torch"))));
     let torch = package("torch", "2.9.1+cu130", "13.0", &[("torch_cuda.dll", "7.5")]);
     let snapshot = on_windows(with(machine("GTX 1080", "581.15"), [onnx, torch]));
     let fix = plans(&snapshot).remove(0);
-    assert_eq!(fix.lost_packages, ["onnxruntime-gpu"]);
-    assert_eq!(said(&apply(&snapshot, &fix)), ["library-missing error onnxruntime-gpu"]);
+    let required: Vec<_> = fix.actions.iter().flat_map(Action::required).map(ToString::to_string).collect();
+    assert_eq!(required, ["onnxruntime-gpu>=1.21,<1.27"]);
+    assert!(fix.losses.is_empty() && fix.cautions.is_empty(), "{fix:#?}");
+    quiet(&apply(&snapshot, &fix));
 }
 
 #[test]

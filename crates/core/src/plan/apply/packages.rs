@@ -81,6 +81,11 @@ fn install(
 
 /// No table says which version the installer chooses, so nothing is known against it. Its files are judged later.
 fn require(environment: &mut Environment, wanted: &Wanted) {
+    // A framework's extra may bring another CUDA, although its own version stays.
+    let is_part = |package: &&mut Package| kb::recipe(&wanted.name).is_some_and(|it| it.includes(&package.name));
+    for gpu in environment.packages.iter_mut().filter(is_part).filter_map(|package| package.gpu.as_mut()) {
+        (gpu.accelerator, gpu.cuda, gpu.libraries) = (Accelerator::Cuda, None, Vec::new());
+    }
     let installed = environment.package(&wanted.name).and_then(|package| package.version.as_deref());
     if installed.is_some_and(|version| wanted.allows(version)) {
         return meet_needs(environment, &wanted.name);

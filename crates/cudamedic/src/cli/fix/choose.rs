@@ -101,11 +101,7 @@ impl Wizard<'_> {
             return place.map(Some).ok_or_else(|| t!("wizard-no-reinstall").value.into());
         }
         let tried = self.tried(report, finding, plans);
-        // Whoever names a driver has no mind to change it.
-        let suits = |fix: &Fix| self.request.what_if.is_none() || is_ready(&report.snapshot, fix);
-        let untried = tried.iter().position(|was_tried| !was_tried);
-        let recommended =
-            (0..plans.len()).find(|&number| !tried[number] && suits(&plans[number])).or(untried).unwrap_or(0);
+        let recommended = tried.iter().position(|was_tried| !was_tried).unwrap_or(0);
         let label = |(number, fix): (usize, &Fix)| match tried[number] {
             true => t!("wizard-tried", fix = fix.summary).value,
             false if number == recommended => t!("wizard-recommended", fix = fix.summary).value,

@@ -1,10 +1,16 @@
 //! Gives a package all of NVIDIA's libraries that it lacks, from NVIDIA's wheels and for its environment alone.
 
+pub(crate) mod of_system;
+mod ways;
+
+pub(crate) use super::nvidia_wheels::is_cudnn_too_new;
+pub(crate) use ways::fixes;
+
 use super::require::Cure;
 use super::{cuda_major, nvidia_wheels};
-use crate::diagnose::{Scope, loaded_libraries};
+use crate::diagnose::{Scope, loaded_libraries, role};
 use crate::finding::Fix;
-use crate::kb::{self, LibraryName};
+use crate::kb::{self, LibraryName, Role};
 use crate::plan::Wanted;
 use crate::snapshot::{LibraryCopy, Need, NeedState, Package};
 use crate::text::{list, t};
@@ -48,7 +54,9 @@ pub(crate) fn supply<'a>(scope: &Scope<'a>, package: &Package, needs: &[&Need]) 
     if needs.is_empty() || cuda.is_some_and(|cuda| !cuda_major::runs(scope.machine, cuda)) {
         return None;
     }
-    let mut cure = Cure { preload: Some(package.name.clone()), ..Cure::default() };
+    // Nobody imports NVIDIA's own wheels, and they find each other.
+    let preload = (role(package) != Role::Nvidia).then(|| package.name.clone());
+    let mut cure = Cure { preload, ..Cure::default() };
     for need in needs.iter().filter(|need| spare_copy(need).is_none()) {
         let wanted = wheel_for(scope, need, cuda)?;
         if cure.wanted.iter().any(|known| known.name == wanted.name) {
@@ -62,7 +70,7 @@ pub(crate) fn supply<'a>(scope: &Scope<'a>, package: &Package, needs: &[&Need]) 
         }
         cure.wanted.push(wanted);
     }
-    Some(cure)
+    (cure.preload.is_some() || !cure.wanted.is_empty()).then_some(cure)
 }
 
 /// A wheel that is installed and does not serve is too old.

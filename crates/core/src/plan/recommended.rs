@@ -1,0 +1,23 @@
+//! Has a scan recommend the fix that the wizard would run.
+
+use super::options;
+use crate::diagnose::{diagnose, in_focus};
+use crate::finding::Finding;
+use crate::snapshot::Snapshot;
+
+/// The findings of [`diagnose`], in which each error that the user is asking about starts with the first of its
+/// [`options`].
+pub fn with_recommendations(snapshot: &Snapshot) -> Vec<Finding> {
+    let mut findings = diagnose(snapshot);
+    let has_choice = |finding: &&mut Finding| finding.is_error() && finding.culprit.is_some();
+    for finding in findings.iter_mut().filter(has_choice).filter(|finding| in_focus(snapshot, finding)) {
+        let Some(first) = options(snapshot, finding).into_iter().next().filter(|fix| fix.kind() != "no-cure") else {
+            continue;
+        };
+        match finding.fixes.iter().position(|fix| fix.summary == first.summary) {
+            Some(place) => finding.fixes[..=place].rotate_right(1),
+            None => finding.fixes.insert(0, first),
+        }
+    }
+    findings
+}

@@ -1,0 +1,136 @@
+// The real frameworks beside torch, from PyPI: named from their files, cured by one `fix`, and put back by one `undo`.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { assertNoError } from '../support/machine.mjs';
+import { situationFor } from './situation.mjs';
+
+const CUDA_13_DRIVER = '580.65.06';
+const OF_ONNXRUNTIME = ['libcudart.so.12', 'libcublasLt.so.12', 'libcurand.so.10', 'libcufft.so.11', 'libcudnn.so.9'];
+
+/** The provider needs the symbols of the shared one, and would crash outside a session, so only its needs are loaded. */
+function assertOnnxRuntimeLoads(situation) {
+  situation.assertLoads('onnxruntime', OF_ONNXRUNTIME);
+  assert.match(situation.python('import onnxruntime; print(onnxruntime.get_available_providers())'), /CUDA/);
+}
+
+function assertTorchStays({ preview }) {
+  const moved = preview.packages.filter(({ name, from }) => from && /^(torch|numpy|nvidia-)/.test(name));
+  assert.deepEqual(moved, []);
+}
+
+test('TensorFlow gets its CUDA libraries', (t) => {
+  const situation = situationFor(t, { install: ['tensorflow==2.22.1'] });
+  situation.assertCures({ cause: 'library-missing', culprit: 'tensorflow' }, () => {
+    situation.assertLoads('tensorflow', ['libcudart.so.12', 'libcudnn.so.9', 'libcusolver.so.11']);
+    assert.equal(situation.environment.versions().tensorflow, '2.22.1');
+  });
+});
+
+for (const [title, cause, culprit, options] of [
+  ['JAX gets its plug-in', 'cpu-only-build', 'jax', { install: ['jax==0.10.2'] }],
+  [
+    'JAX moves to the CUDA that the driver has',
+    'driver-too-old',
+    'jax-cuda13-plugin',
+    { install: ['jax[cuda13]==0.10.2'], gpu: 'RTX 3060', driver: '550.54.14' },
+  ],
+  [
+    'JAX moves to the CUDA that a GTX 1080 has',
+    'gpu-too-old',
+    'jax-cuda13-plugin',
+    { install: ['jax[cuda13]==0.10.2'], gpu: 'GTX 1080', driver: CUDA_13_DRIVER },
+  ],
+]) {
+  test(title, (t) => {
+    const situation = situationFor(t, options);
+    situation.assertCures({ cause, culprit }, () => {
+      situation.python('import jax_plugins.xla_cuda12 as plugin; plugin._load_nvidia_libraries(); import jax');
+      const versions = situation.environment.versions();
+      assert.equal(versions['jax-cuda12-plugin'], '0.10.2');
+      const leftBehind = Object.keys(versions).filter((name) => /cuda13|cu13|^nvidia-cublas$/.test(name));
+      assert.deepEqual(leftBehind, []);
+      if (options.gpu === 'GTX 1080') assert.match(versions['nvidia-cudnn-cu12'], /^9\.10\./);
+    });
+  });
+}
+
+test('Numba gets its compiler', (t) => {
+  const situation = situationFor(t, { install: ['numba-cuda==0.30.4'] });
+  const [{ cause }] = situation.machine.scan(...situation.target, '--quick').findings;
+  assert.match(cause, /library-missing|driver-too-old/);
+  situation.assertCures({ cause, culprit: 'numba-cuda' }, () => {
+    const load = 'from cuda.pathfinder import load_nvidia_dynamic_lib as load; print(load("nvrtc"), load("nvvm"))';
+    assert.match(situation.python(load), /libnvrtc\.so\.12.*libnvvm/);
+  });
+});
+
+for (const version of ['14.3.0', '13.6.0']) {
+  test(`CuPy ${version} gets NVRTC, and keeps its version`, (t) => {
+    const situation = situationFor(t, { install: [`cupy-cuda12x==${version}`] });
+    situation.assertCures({ cause: 'library-missing', culprit: 'cupy-cuda12x' }, () => {
+      const code =
+        'import cupy; from cupy_backends.cuda.libs import nvrtc; print(cupy.__version__, nvrtc.getVersion())';
+      assert.ok(situation.python(code).startsWith(`${version} (12,`));
+    });
+  });
+}
+
+test('faster-whisper gets cuBLAS, and keeps the ONNX Runtime that it uses on the CPU', (t) => {
+  const situation = situationFor(t, { install: ['faster-whisper==1.2.1', 'ctranslate2==4.9.5'], installer: 'pip' });
+  situation.assertCures({ cause: 'library-missing', culprit: 'ctranslate2' }, ({ preview }) => {
+    situation.assertLoads('faster_whisper', ['libcublas.so.12']);
+    assert.ok(preview.packages.every(({ from }) => !from));
+  });
+});
+
+test("a CTranslate2 for another cuDNN than torch's moves to one that needs none", (t) => {
+  const situation = situationFor(t, { install: ['ctranslate2==4.4.0'], torch: true });
+  situation.assertCures({ cause: 'library-missing', culprit: 'ctranslate2' }, (account) => {
+    situation.assertLoads('ctranslate2', ['libcublas.so.12']);
+    assertTorchStays(account);
+  });
+});
+
+for (const version of ['1.32.0', '1.18.1']) {
+  test(`ONNX Runtime ${version} moves to torch's CUDA`, (t) => {
+    const situation = situationFor(t, {
+      install: [`onnxruntime-gpu==${version}`],
+      torch: true,
+      driver: CUDA_13_DRIVER,
+    });
+    situation.assertCures({ cause: 'library-missing', culprit: 'onnxruntime-gpu' }, (account) => {
+      assertOnnxRuntimeLoads(situation);
+      assertTorchStays(account);
+    });
+  });
+}
+
+test('ONNX Runtime gets all six of its libraries', (t) => {
+  const situation = situationFor(t, { install: [['--no-deps', 'insightface==2.1'], ['onnxruntime-gpu==1.23.2']] });
+  situation.assertCures({ cause: 'library-missing', culprit: 'onnxruntime-gpu' }, ({ finding }) => {
+    for (const name of OF_ONNXRUNTIME) assert.ok(finding.summary.includes(name), name);
+    assertOnnxRuntimeLoads(situation);
+    assert.equal(situation.environment.versions()['onnxruntime-gpu'], '1.23.2');
+  });
+});
+
+test("ONNX Runtime's twin goes, and the finding names what would bring it back", (t) => {
+  const install = [['onnxruntime-gpu==1.32.0'], ['onnxruntime==1.32.0'], ['--no-deps', 'faster-whisper==1.2.1']];
+  const situation = situationFor(t, { install });
+  situation.assertCures({ cause: 'package-mismatch', culprit: 'onnxruntime' }, ({ finding }) => {
+    assert.match(finding.evidence.join(' '), /required by faster-whisper/);
+    assertOnnxRuntimeLoads(situation);
+  });
+});
+
+test('beside a working torch, what runs on the CPU and what borrows its libraries are no error', (t) => {
+  for (const install of [
+    ['jax==0.10.2', 'onnxruntime==1.32.0', 'faster-whisper==1.2.1', 'cupy-cuda12x==14.3.0'],
+    ['onnxruntime-gpu==1.23.2', 'cupy-cuda12x==13.6.0'],
+  ]) {
+    const { machine, target } = situationFor(t, { install, torch: true });
+    assertNoError(machine.scan(...target, '--quick'));
+  }
+});
