@@ -22,10 +22,10 @@ function onLinux(t, packages, { variables, ...whatIf } = {}) {
 }
 
 /** ComfyUI's portable build for Windows. */
-function inComfyUi(t, packages, whatIf) {
+function inComfyUi(t, packages, { headers = ['Include/Python.h'], ...whatIf } = {}) {
   const machine = machineFor(t);
   const prefix = path.join(machine.home, 'ComfyUI_windows_portable/python_embeded');
-  for (const file of ['python.exe', 'python312.dll', 'Include/Python.h', '../ComfyUI/main.py']) {
+  for (const file of ['python.exe', 'python312.dll', '../ComfyUI/main.py', ...headers]) {
     write(path.join(prefix, file));
   }
   write(path.join(prefix, 'python312._pth'), 'python312.zip\r\n.\r\nimport site\r\n');
@@ -117,6 +117,22 @@ test('where no vLLM was published for this torch, torch moves back first', (t) =
   assert.deepEqual(installs(firstFix(scan)), { torch: '2.11.0+cu130' });
 });
 
+test("PyG's extension for the CPU is replaced beside a torch with CUDA", (t) => {
+  const scan = onLinux(t, [...torchFor('2.8.0'), plain('torch-scatter', '2.1.2+pt28cpu')]);
+
+  assertOnlyError(scan, 'package-mismatch', 'torch-scatter');
+  assert.match(commandsOf(firstFix(scan)), /--find-links \S*data\.pyg\.org\/whl\/torch-2\.8\.0\+cu128\.html/);
+});
+
+test('an add-on that has no code for a new GPU either is replaced together with torch', (t) => {
+  const old = { sass: [86] };
+  const flashAttn = { ...extension({ name: 'flash-attn', ...old }), version: '2.7.4.post1', checkout: null };
+  const scan = onLinux(t, [torch({ version: '2.7.1+cu126', ...old }), flashAttn], { gpu: 'RTX 5070' });
+
+  assert.deepEqual(installs(firstFix(scan)), { torch: '2.7.1+cu128', 'flash-attn': null });
+  assert.match(commandsOf(firstFix(scan)), /flash_attn-2\.8\.3\+cu12torch2\.7cxx11abiTRUE/);
+});
+
 test('flash-attn is not offered for a GPU that it has never supported', (t) => {
   const packages = [torch({ sass: [75] }), { ...extension({ name: 'flash-attn', sass: [86] }), checkout: null }];
   const scan = onLinux(t, packages, { gpu: 'T4' });
@@ -155,6 +171,19 @@ test("on Windows, SageAttention comes from a fork that is named, and Triton's re
   assert.deepEqual(installs(triton.fixes[0]), { 'triton-windows': '3.6.0.post26' });
 });
 
+test("Triton in an embedded Python without Python.h gets python.org's headers", (t) => {
+  const windowsTorch = torch({ windows: true, sass: [86] });
+  assertNoError(inComfyUi(t, [windowsTorch], { headers: [] }));
+
+  const scan = inComfyUi(t, [windowsTorch, plain('triton-windows', '3.4.0.post21')], { headers: [] });
+
+  assertOnlyError(scan, 'library-missing', 'triton-windows');
+  assert.match(
+    commandsOf(firstFix(scan)),
+    /python\.3\.12\.0\.nupkg\ntar .*python_embeded.* tools\/include tools\/libs/,
+  );
+});
+
 test('a pasted error gets the same cures', (t) => {
   const explain = (text) => {
     const machine = machineFor(t);
@@ -178,4 +207,24 @@ bitsandbytes==0.43.3
 Could not find the bitsandbytes CUDA binary at PosixPath('${site}/bitsandbytes/libbitsandbytes_cuda128.so')
 `;
   assert.match(explain(noBinary), /'bitsandbytes>0\.43\.3' torch==2\.8\.0/);
+
+  const inComfy = (error) => `pytorch version: 2.8.0+cu128
+Python version: 3.12.10 (tags/v3.12.10:0cc8128, Apr  8 2025, 12:21:36) [MSC v.1943 64 bit (AMD64)]
+Traceback (most recent call last):
+  File "C:\\ComfyUI_windows_portable\\python_embeded\\Lib\\site-packages\\torch\\_inductor\\scheduler.py", line 3, in f
+${error}
+`;
+  for (const [error, command] of [
+    ["ModuleNotFoundError: No module named 'sageattention'", /cu128torch2\.8\.0\.post3[^]*triton-windows==3\.4\./],
+    ["ModuleNotFoundError: No module named 'xformers'", /xformers==0\.0\.32\.post2 .*whl\/cu128/],
+    ['torch._inductor.exc.TritonMissing: Cannot find a working triton installation.', /triton-windows==3\.4\./],
+    ["C:/Temp/cuda_utils.c:14: error: include file 'Python.h' not found", /python\.3\.12\.10\.nupkg/],
+  ]) {
+    assert.match(explain(inComfy(error)), command);
+  }
+
+  const mmcv = `torch==2.1.2+cu121
+AssertionError: MMCV==2.2.0 is used but incompatible. Please install mmcv>=2.0.0rc4, <2.2.0.
+`;
+  assert.match(explain(mmcv), /'mmcv\S*,<2\.2\.0' .*mmcv\/dist\/cu121\/torch2\.1\/index\.html/);
 });

@@ -1,8 +1,10 @@
 // Real add-ons that do not go with torch 2.8.0 from PyPI, each cured by one `fix` with no index but PyPI.
 
 import assert from 'node:assert/strict';
+import path from 'node:path';
 import { test } from 'node:test';
 
+import { write } from '../support/environment.mjs';
 import { assertNoError } from '../support/machine.mjs';
 import { situationFor } from './situation.mjs';
 
@@ -61,10 +63,13 @@ for (const [gpu, cause] of [
   });
 }
 
-test('vLLM for an older torch', (t) => {
-  const situation = beside(t, 'vllm==0.10.1.1');
-  situation.assertCures(mismatch('vllm'), () => {
-    situation.python(BIND, 'vllm', 'cumem_allocator.abi3.so');
+test('vLLM, with the torchaudio and xformers that it pins, after torch alone was upgraded', (t) => {
+  const situation = situationFor(t, { torch: true });
+  const overrides = write(path.join(situation.machine.home, 'overrides.txt'), 'torch==2.8.0\ntorchvision==0.23.0\n');
+  situation.environment.pip('install', '--quiet', '--override', overrides, 'vllm==0.10.1.1');
+  situation.assertCures(mismatch('torchaudio'), () => {
+    situation.python(BIND, 'torchaudio', 'lib/libtorchaudio.so');
+    situation.python(BIND, 'xformers', '_C.so');
     const { vllm, torch } = situation.environment.versions();
     assert.deepEqual([vllm, torch], ['0.10.2', '2.8.0']);
   });

@@ -18,6 +18,8 @@ pub enum IndexId {
     FlashAttnPrebuilt,
     Nunchaku,
     SageAttentionWindows,
+    /// python.org's packages on NuGet, which are no wheels.
+    PythonForWindows,
 }
 
 /// The part of an index that has the builds for one CUDA, or one file of a release on GitHub.
@@ -41,6 +43,7 @@ impl IndexId {
             Self::FlashAttnPrebuilt => "https://github.com/mjun0812/flash-attention-prebuild-wheels/releases/download",
             Self::Nunchaku => "https://github.com/nunchaku-ai/nunchaku/releases/download",
             Self::SageAttentionWindows => "https://github.com/woct0rdho/SageAttention/releases/download",
+            Self::PythonForWindows => "https://api.nuget.org/v3-flatcontainer/python",
         }
     }
 
@@ -57,6 +60,7 @@ impl IndexId {
             Self::FlashAttnPrebuilt => "CUDAMEDIC_FLASH_ATTN_PREBUILT_INDEX",
             Self::Nunchaku => "CUDAMEDIC_NUNCHAKU_INDEX",
             Self::SageAttentionWindows => "CUDAMEDIC_SAGEATTENTION_INDEX",
+            Self::PythonForWindows => "CUDAMEDIC_NUGET_PYTHON_INDEX",
         }
     }
 

@@ -30,6 +30,7 @@ pub(crate) fn of(action: &Action) -> Option<&'static Chore> {
         Action::Install { .. }
         | Action::Require { .. }
         | Action::Preload { .. }
+        | Action::AddPythonHeaders { .. }
         | Action::CondaInstall { .. }
         | Action::CondaReinstall { .. }
         | Action::Remove { .. }

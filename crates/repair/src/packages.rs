@@ -22,7 +22,7 @@ use crate::staging::Staging;
 use crate::swap::{Gathering, is_under};
 use crate::target::{Target, take_packages};
 use crate::watch::Watch;
-use crate::wheels::{Wheels, personal_site, uv_cache};
+use crate::wheels::{Headers, Wheels, personal_site, uv_cache};
 use crate::{PackageChange, Preview, RepairError, linked, obstacles, preload};
 
 pub(crate) struct Packages {
@@ -37,6 +37,7 @@ pub(crate) struct Packages {
     pub moved_away: Vec<PathBuf>,
     /// The packages whose libraries are made findable.
     pub preloaded: Vec<String>,
+    pub headers: Option<Headers>,
     /// The user's edits that the preview names.
     pub edits: Vec<PathBuf>,
     /// The project's own files, which change with the packages.
@@ -70,7 +71,7 @@ impl Packages {
         }
         let (mut installed, mut restored, mut removed, mut moved_away) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut preloaded = Vec::new();
+        let (mut preloaded, mut python_archive) = (Vec::new(), None);
         let (for_pixi, others): (Vec<&Action>, Vec<&Action>) =
             fix.actions.iter().partition(|action| pixi::takes(&environment, action));
         for action in &others {
@@ -78,6 +79,7 @@ impl Packages {
                 Action::Install { packages, .. } => installed.extend(packages.iter().map(|package| &*package.name)),
                 Action::Require { requirements, .. } => installed.extend(requirements.iter().map(|it| &*it.name)),
                 Action::Preload { package } => preloaded.push(package.clone()),
+                Action::AddPythonHeaders { archive } => python_archive = Some(archive),
                 Action::CondaReinstall { packages } => restored.extend(packages.iter().map(String::as_str)),
                 Action::Remove { packages } => removed.extend(packages.iter().cloned()),
                 Action::MoveAway { paths } => moved_away.extend(paths.iter().map(PathBuf::from)),
@@ -122,6 +124,7 @@ impl Packages {
             let packages = list(fix.actions.iter().flat_map(Action::required));
             return Err(RepairError::failed(t!("repair-nothing-to-get", packages)));
         }
+        let headers = python_archive.map(|archive| Headers::find(&target.environment, archive, runner)).transpose()?;
         let (staging, edits) = (Staging::new(&target.root, os, &variables), Vec::new());
         let rewrites = transactions.iter_mut().flat_map(|it| std::mem::take(&mut it.rewrites)).collect();
         let mut packages = Self {
@@ -134,6 +137,7 @@ impl Packages {
             removed,
             moved_away,
             preloaded,
+            headers,
             edits,
             rewrites,
             is_read_only,
@@ -191,6 +195,7 @@ impl Packages {
     pub fn going(&self) -> Result<Vec<&Listing>, RepairError> {
         let wheels = self.wheels.iter().flat_map(|wheels| &wheels.all).map(|wheel| &*wheel.name);
         let coming = wheels.chain((!self.preloaded.is_empty()).then_some(DISTRIBUTION));
+        let coming = coming.chain(self.headers.is_some().then_some(Headers::DISTRIBUTION));
         let replaced = coming.map(|name| self.target.replaced_by(name));
         let all = self.removed.iter().map(|name| self.target.removable(name)).chain(replaced);
         let mut going = all.collect::<Result<Vec<_>, _>>()?.concat();
@@ -217,7 +222,8 @@ impl Packages {
     pub fn download_bytes(&self) -> Option<u64> {
         let of_conda =
             self.conda.iter().map(|package| package.bytes).chain(self.transactions.iter().map(Transaction::bytes));
-        self.wheels.iter().map(Wheels::bytes).chain(of_conda).sum()
+        let of_headers = self.headers.iter().map(|headers| headers.bytes);
+        self.wheels.iter().map(Wheels::bytes).chain(of_conda).chain(of_headers).sum()
     }
 
     pub fn describe(&self, os: &Os, fix: &Fix, preview: &mut Preview) -> Result<(), RepairError> {
@@ -251,6 +257,10 @@ impl Packages {
         if !self.preloaded.is_empty() {
             preview.steps.push(Step::new(t!("step-make-findable", package = list(&self.preloaded))));
             preview.packages.push(change(DISTRIBUTION, Some(preload::VERSION.into()), Some(0)));
+        }
+        if let Some(headers) = &self.headers {
+            preview.steps.push(Step::new(t!("step-fetch-headers")));
+            preview.packages.push(change(Headers::DISTRIBUTION, Some(Headers::VERSION.into()), headers.bytes));
         }
         let gone = self.removed.iter().filter(|name| preview.packages.iter().all(|stays| stays.name != **name));
         let gone: Vec<_> =

@@ -182,6 +182,11 @@ fn fetch(
         staged = transaction.stage(target, &going, staging, runner, gathering)?.or(staged);
     }
     conda::restore(target, &packages.conda, staging, runner, gathering)?;
+    if let Some(headers) = &packages.headers {
+        watch.event(Event::Stage(Stage::Downloading));
+        let staged = headers.stage(&target.environment, &staging.workshop().join("h"), runner)?;
+        staged.deliver(target, &going, gathering, watch)?;
+    }
     if staged.is_none() && !is_solved && packages.preloaded.is_empty() {
         return Ok(());
     }

@@ -10,6 +10,11 @@ namesake = 这个 { $package } 是另一个项目
 # edgzgo
 empty-mslk = xformers 没有注意力内核
     .detail = { $build } 的注意力内核来自 mslk，而 PyPI 上的 mslk 是空包。
+# ymj7wb
+no-python-headers = { $package } 无法在这个 Python 中编译
+    .detail = { $package } 要为内核编译一小段程序，而这个嵌入式 Python 缺少所需的 Include 和 libs 文件夹。
+# l4pb6f
+evidence-no-headers = { $path } 中没有 Include\Python.h。
 # ipqem0
 evidence-alternatives = { $package } 带有适用于 CUDA { $versions } 的库。
 # 121hcy
@@ -31,8 +36,16 @@ fix-match-by-third-party = 安装 { $publisher } 为 { $torch } 构建的 { $pac
 fix-torch-for-addon = 改用与 { $package } 配套的 torch { $version }
 # krb9tc
 fix-remove-unsupported = 卸载不支持 { $gpu } 的 { $package }
+# 9fpxrl
+fix-add-headers = 补上 Python { $python } 的 Include 和 libs 文件夹
 # ohfxb0
 step-build-tools = 安装编译它所需的工具
+# a95ar0
+step-download-python = 下载 python.org 发布的 Python { $python } 包
+# t51dzs
+step-unpack-headers = 把其中的 include 和 libs 文件夹解压到嵌入式 Python 中
+# 1976sd
+step-fetch-headers = 从 NuGet 下载 python.org 发布的这个 Python 的包，并取出 Include 和 libs
 # xlbbe5
 loss-third-party = 这个 { $package } 由 GitHub 用户 { $publisher } 构建，并非出自其开发者。你的程序能做的事它都能做，请只在信任该发布者时使用。
 # 31ziio

@@ -7,7 +7,7 @@ use cudamedic_system::files::{self, Look};
 
 use super::activation::program_folders;
 use super::layout::{Layout, holder};
-use crate::paths::{is_named, name_of, program_in, real};
+use crate::paths::{existing, is_named, name_of, program_in, real};
 use crate::{Host, path_text};
 
 const CONDA_PROGRAMS: [&str; 3] = ["conda", "mamba", "micromamba"];
@@ -23,6 +23,9 @@ pub(super) fn find(host: &Host, layout: &Layout, environment: &Environment) -> T
         pixi: pixi(host, environment.kind).as_deref().map(path_text),
         lock_file: lock_file(host, layout, environment.kind).as_deref().map(path_text),
         externally_managed: layout.venv.is_none() && is_marked,
+        lacks_headers: environment.kind == EnvironmentKind::Embedded
+            && layout.windows
+            && existing(&layout.prefix, "Include/Python.h", true).is_none(),
     }
 }
 

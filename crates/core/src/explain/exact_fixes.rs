@@ -1,5 +1,6 @@
 //! The repair that a scan would offer, where a message names the framework or the library that it needs.
 
+use super::addon_fixes::addon_fix;
 use super::facts::Facts;
 use crate::catalogue::Candidate;
 use crate::diagnose::Scope;
@@ -13,6 +14,9 @@ const ANY_LINUX_LIBRARY: &str = "linux-no-library";
 
 /// They come before the entry's own fix, which is for when less is known.
 pub(super) fn exact_fixes(facts: &Facts, candidate: &Candidate, culprit: Option<&Package>) -> Vec<Fix> {
+    if let Some(fix) = addon_fix(facts, candidate) {
+        return vec![fix];
+    }
     let needs = named_libraries(&facts.message.text);
     let recipe = culprit.map_or_else(|| implied_recipe(facts), |package| recipes::recipe_for(&package.name));
     let is_general = candidate.fix.is_none();

@@ -1,6 +1,7 @@
 //! Weighs the error that the user met with what the rules found. A message gives candidate causes, and the facts
 //! confirm or exclude them.
 
+mod addon_fixes;
 mod article;
 mod assume;
 mod candidate;

@@ -6,11 +6,13 @@ mod claims;
 mod fates;
 
 use super::rebuild::rebuild;
+use super::require::Cure;
 use super::wheels::requirement;
 use super::{other_build, packages, torch};
 use crate::diagnose::{Scope, role};
 use crate::finding::Fix;
 use crate::kb::{self, Role};
+use crate::plan::Wanted;
 use crate::snapshot::Package;
 use crate::text::{list, t};
 pub(super) use builds::{Beside, is_own_work};
@@ -19,16 +21,21 @@ pub(crate) use claims::Claim;
 pub(super) use fates::Addons;
 
 /// The add-ons that can be compiled without a checkout, and their source where PyPI does not have it.
-const SOURCES: [(&str, Option<&str>); 10] = [
+const SOURCES: [(&str, Option<&str>); 15] = [
+    ("causal-conv1d", None),
     ("flash-attn", None),
+    ("gsplat", None),
+    ("mamba-ssm", None),
     ("mmcv", None),
     ("torch-cluster", None),
     ("torch-scatter", None),
     ("torch-sparse", None),
     ("torch-spline-conv", None),
     ("xformers", None),
+    ("detectron2", Some("git+https://github.com/facebookresearch/detectron2")),
     ("nunchaku", Some("git+https://github.com/nunchaku-ai/nunchaku")),
     ("pyg-lib", Some("git+https://github.com/pyg-team/pyg-lib")),
+    ("pytorch3d", Some("git+https://github.com/facebookresearch/pytorch3d")),
     ("sageattention", Some("git+https://github.com/thu-ml/SageAttention")),
 ];
 
@@ -82,8 +89,43 @@ pub(crate) fn has_build_for_torch(scope: &Scope, package: &Package) -> bool {
 
 /// The fix that installs the published build of a package, whether or not a package of that name is installed.
 pub(crate) fn install(scope: &Scope, name: &str) -> Option<Fix> {
-    let absent = Package { name: name.into(), ..Package::default() };
-    Some(published(scope, &absent)?.fix(scope))
+    let change = published(scope, &named(name))?;
+    // SageAttention imports Triton without requiring it, and torch brings none to Windows.
+    let lacks_triton = name == "sageattention" && scope.environment.package("triton-windows").is_none();
+    let triton = published(scope, &named("triton-windows")).filter(|_| lacks_triton && scope.environment.windows);
+    Some(Change::fix_of_all(scope, change.summary(scope), [change].into_iter().chain(triton).collect()))
+}
+
+/// The same, of the releases that these specifiers allow.
+pub(crate) fn install_within(scope: &Scope, name: &str, versions: &str) -> Option<Fix> {
+    Some(published(scope, &named(name))?.within(versions)?.fix(scope))
+}
+
+/// Its published build, else its compilation.
+pub(crate) fn provide(scope: &Scope, name: &str) -> Option<Fix> {
+    let package = named(name);
+    let can_compile = source(&package).is_some() && !builds::lacks_gpu(scope, &package);
+    install(scope, name).or_else(|| can_compile.then(|| rebuild(scope, &package)))
+}
+
+/// The Triton that goes with torch, which on Linux requires it.
+pub(crate) fn triton(scope: &Scope) -> Option<Fix> {
+    let installed = |name| scope.environment.package(name).cloned().unwrap_or_else(|| named(name));
+    if scope.environment.windows {
+        return Some(published(scope, &installed("triton-windows"))?.fix(scope));
+    }
+    let (torch, release) = (scope.torch()?, Beside::installed(scope)?.torch);
+    let wanted = match torch.requirement("triton") {
+        Some(pin) => Wanted::parse(&format!("triton{}", pin.versions)),
+        None => Wanted::parse(&format!("torch=={release}")).filter(|_| scope.machine.is_paste()),
+    };
+    let wanted = wanted.filter(|wanted| installed("triton").version.is_none_or(|version| !wanted.allows(&version)))?;
+    let summary = t!("fix-match-torch", package = "triton", torch = torch.label());
+    Some(Cure { wanted: vec![wanted], ..Cure::default() }.fix(scope, summary))
+}
+
+fn named(name: &str) -> Package {
+    Package { name: name.into(), ..Package::default() }
 }
 
 /// Another release, as the installer chooses it. No release on the user's index is of use where each is compiled anew.

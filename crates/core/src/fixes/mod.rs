@@ -20,6 +20,7 @@ mod nvidia_wheels;
 mod other_build;
 mod ownership;
 pub(crate) mod packages;
+pub(crate) mod python_headers;
 pub(crate) mod rebuild;
 pub(crate) mod recipes;
 pub(crate) mod require;

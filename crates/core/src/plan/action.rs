@@ -30,6 +30,8 @@ pub enum Action {
     },
     /// Has the environment's Python load NVIDIA's libraries by their paths when this package is first imported.
     Preload { package: String },
+    /// Adds `Include` and `libs` to an embedded Python, from this archive of the whole Python.
+    AddPythonHeaders { archive: IndexPart },
     /// Replaces the damaged files of conda packages from a fresh download of the same builds.
     CondaReinstall { packages: Vec<String> },
     /// Installs the builds that the environment's conda, mamba or pixi chooses for this order, and what they depend on.

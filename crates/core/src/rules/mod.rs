@@ -30,6 +30,7 @@ mod old_vc_runtime;
 pub(crate) mod other_interpreter;
 mod package_mismatch;
 mod page_file;
+mod python_headers;
 mod stub_driver;
 mod toolkit_mismatch;
 mod twin_packages;
@@ -80,6 +81,7 @@ pub(crate) const ENVIRONMENT: &[fn(&Scope) -> Vec<Finding>] = &[
     cupy_toolkit::check,
     library_shadowed::check,
     library_missing::check,
+    python_headers::check,
     old_vc_runtime::check,
     bad_setting::check,
     driver_compiler::needed,

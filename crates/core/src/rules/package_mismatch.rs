@@ -47,6 +47,7 @@ fn finding<'a>(scope: &Scope<'a>, torch: &Package, package: &'a Package) -> Opti
         symbols(scope, package),
         alternative(scope, torch, package),
         other_cuda(scope, torch, package),
+        for_cpu(scope, package),
         build(torch, package),
         version(scope, torch, package),
     ];
@@ -62,7 +63,7 @@ fn finding<'a>(scope: &Scope<'a>, torch: &Package, package: &'a Package) -> Opti
     };
     let mut fixes = addons::fixes(scope, package);
     let is_removed = fixes.iter().any(|fix| fix.lost_packages.contains(&package.name));
-    if !torch::is_family(package) && !package.is_from_source() && !is_removed {
+    if torch::match_companion(scope, package).is_none() && !package.is_from_source() && !is_removed {
         fixes.push(packages::remove(scope, package));
     }
     let text = t!("package-mismatch", package = package.name, build = package.label(), torch = torch.label());
@@ -114,6 +115,14 @@ fn other_cuda<'a>(scope: &Scope<'a>, torch: &Package, package: &'a Package) -> O
     let goes_on = Claim::of(scope, package).is_some_and(|claim| claim.elsewhere == Some(Elsewhere::InPart));
     let evidence = t!("evidence-cuda-differs", package = package.name, cuda, torch_cuda);
     Some(Mismatch { severity: if goes_on { Severity::Warning } else { Severity::Error }, confirmed: false, evidence })
+}
+
+/// PyG's extensions for the CPU refuse tensors on the GPU.
+fn for_cpu(scope: &Scope, package: &Package) -> Option<Mismatch> {
+    let is_pyg_s = package.variant().is_some_and(|build| build.starts_with("pt") && build.ends_with("cpu"));
+    let evidence = t!("evidence-cpu-companion", package = package.label());
+    let mismatch = Mismatch { severity: Severity::Error, confirmed: true, evidence };
+    (is_pyg_s && addons::has_build_for_torch(scope, package)).then_some(mismatch)
 }
 
 /// torchvision and torchaudio refuse to import beside a torch for another CUDA, and torchvision's CPU build has no

@@ -91,6 +91,8 @@ pub struct Tools {
     pub lock_file: Option<String>,
     /// The operating system owns its packages (PEP 668).
     pub externally_managed: bool,
+    /// It is an embedded Python for Windows without `Python.h`, so nothing can be compiled for it.
+    pub lacks_headers: bool,
 }
 
 impl Environment {

@@ -120,7 +120,7 @@ fn a_jetson_is_sent_to_jetpack_and_pixi_keeps_its_environment() {
 #[test]
 fn add_ons_that_a_new_torch_leaves_behind_are_declared() {
     let old = package("torch", "2.4.1+cu121", "12.1", &[("libtorch_cuda.so", "9.0")]);
-    let flash = package("flash-attn", "2.6.3", "12.1", &[("flash_attn_2_cuda.so", "9.0+PTX")]);
-    let fix = advice("RTX 5080", "570.124", old, |snapshot| snapshot.environments[0].packages.push(flash));
-    assert!(fix.losses[0].contains("flash-attn 2.6.3") && fix.lost_packages == ["flash-attn"]);
+    let mmcv = package("mmcv", "2.2.0", "12.1", &[("_ext.so", "9.0+PTX")]);
+    let fix = advice("RTX 5080", "570.124", old, |snapshot| snapshot.environments[0].packages.push(mmcv));
+    assert!(fix.losses[0].contains("mmcv 2.2.0") && fix.lost_packages == ["mmcv"]);
 }

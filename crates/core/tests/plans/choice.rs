@@ -50,7 +50,7 @@ fn add_ons_move_with_torch_where_a_build_is_known_and_are_losses_otherwise() {
     let packages = [
         old_torch(),
         compiled("xformers", "0.0.28.post1"),
-        compiled("sageattention", "2.1.1"),
+        compiled("detectron2", "0.6"),
         package("triton-windows", "3.1.0.post17", "12", &[]),
         requiring(package("vllm", "0.6.0", "12", &[]), "torch", "==2.4.1"),
         package("bitsandbytes", "0.46.0", "12", &[("libbitsandbytes_cuda128.so", "12.0")]),
@@ -64,7 +64,15 @@ fn add_ons_move_with_torch_where_a_build_is_known_and_are_losses_otherwise() {
             install(&["triton-windows==3.3.1.post21"], None, false),
         ]
     );
-    assert_eq!(fix.lost_packages, ["sageattention", "vllm"]);
+    assert_eq!(fix.lost_packages, ["detectron2", "vllm"]);
+}
+
+#[test]
+fn a_third_party_s_build_moves_with_torch_only_with_consent() {
+    let sage = package("sageattention", "2.1.1+cu121torch2.4.1", "12.1", &[("_C.pyd", "9.0+PTX")]);
+    let fix = plans(&on_windows(with(machine("RTX 5080", "572.83"), [old_torch(), sage]))).remove(0);
+    assert!(fix.lost_packages.is_empty() && fix.losses[0].contains("woct0rdho"), "{fix:#?}");
+    assert_eq!(fix.actions.last().unwrap().required()[0].name, "sageattention");
 }
 
 #[test]

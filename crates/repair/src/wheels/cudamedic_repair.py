@@ -6,11 +6,13 @@ import base64
 import glob
 import hashlib
 import html
+import io
 import os
 import re
 import site
 import sys
 import sysconfig
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
 from urllib.parse import unquote, urljoin, urlsplit
@@ -19,19 +21,36 @@ from urllib.request import Request, urlopen
 TIMEOUT_SECONDS = 15
 
 
-def size(url: str, mirror: str) -> str:
+def request_for(url: str, mirror: str, method: str) -> Request:
     """The mirror's login goes only to its own server."""
+    parts, known = urlsplit(url), urlsplit(mirror)
+    server = parts.netloc.rpartition("@")[2]
+    request = Request(parts._replace(netloc=server).geturl(), method=method, headers={"User-Agent": "cudamedic"})
+    if known.username and (parts.scheme, server) == (known.scheme, known.netloc.rpartition("@")[2]):
+        login = f"{unquote(known.username)}:{unquote(known.password or '')}"
+        request.add_unredirected_header("Authorization", f"Basic {base64.b64encode(login.encode()).decode()}")
+    return request
+
+
+def size(url: str, mirror: str) -> str:
     try:
-        parts, known = urlsplit(url), urlsplit(mirror)
-        server = parts.netloc.rpartition("@")[2]
-        request = Request(parts._replace(netloc=server).geturl(), method="HEAD", headers={"User-Agent": "cudamedic"})
-        if known.username and (parts.scheme, server) == (known.scheme, known.netloc.rpartition("@")[2]):
-            login = f"{unquote(known.username)}:{unquote(known.password or '')}"
-            request.add_unredirected_header("Authorization", f"Basic {base64.b64encode(login.encode()).decode()}")
-        with urlopen(request, timeout=TIMEOUT_SECONDS) as head:
+        with urlopen(request_for(url, mirror, "HEAD"), timeout=TIMEOUT_SECONDS) as head:
             return str(head.headers["Content-Length"])
     except (OSError, ValueError, HTTPException):
         return "unknown"
+
+
+def unpack_headers(url: str, prefix: str) -> None:
+    """Takes `Include` and `libs` out of python.org's package for NuGet."""
+    with urlopen(request_for(url, url, "GET"), timeout=TIMEOUT_SECONDS) as answer:
+        archive = zipfile.ZipFile(io.BytesIO(answer.read()))
+    if "tools/include/Python.h" not in archive.namelist():
+        sys.exit("the archive holds no Python.h")
+    for member in archive.infolist():
+        for packed, folder in [("tools/include/", "Include/"), ("tools/libs/", "libs/")]:
+            if member.filename.startswith(packed):
+                member.filename = folder + member.filename[len(packed) :]
+                archive.extract(member, prefix)
 
 
 def bundled_pip() -> str | None:
@@ -73,6 +92,8 @@ if __name__ == "__main__":
         torch_index = sys.stdin.readline().strip()
         with ThreadPoolExecutor(8) as pool:
             print("\n".join(pool.map(lambda url: size(url, torch_index), sys.stdin.read().split())))
+    elif sys.argv[1] == "headers":
+        unpack_headers(sys.stdin.read().strip(), sys.argv[2])
     elif sys.argv[1] == "personal":
         print(os.path.realpath(site.getusersitepackages()) if site.ENABLE_USER_SITE else "")
     else:

@@ -1,6 +1,7 @@
 //! Wheels: which ones a fix needs, and fetching them with the environment's own pip or uv.
 
 mod choose;
+mod headers;
 mod holds;
 mod index;
 mod pip;
@@ -29,6 +30,7 @@ use crate::staging::Staging;
 use crate::target::Target;
 use crate::watch::stop_if_cancelled;
 use choose::Choice;
+pub(crate) use headers::Headers;
 pub(crate) use holds::own_parts;
 use index::{Index, Mirrors};
 use pip::Pip;

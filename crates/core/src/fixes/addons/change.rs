@@ -86,6 +86,13 @@ impl Change {
         Some(Self { install: wheel(&package.name, None), loss: None, way })
     }
 
+    /// Narrowed to these versions; `None` unless the installer is the one to choose.
+    pub(super) fn within(mut self, versions: &str) -> Option<Self> {
+        let Way::Chosen { wanted, .. } = &mut self.way else { return None };
+        wanted[0] = Some(wanted[0].clone().and(versions)).filter(Wanted::is_valid)?;
+        Some(self)
+    }
+
     /// vLLM pins xformers, to a release that the table need not name.
     pub fn leave_pinned_to_installer(changes: &mut Vec<Self>) {
         let followers = |change: &Self| match &change.way {
@@ -124,17 +131,20 @@ impl Change {
     }
 
     pub fn fix(self, scope: &Scope) -> Fix {
+        Self::fix_of_all(scope, self.summary(scope), vec![self])
+    }
+
+    pub(super) fn summary(&self, scope: &Scope) -> Text {
         let (package, torch) = (&self.install.name, scope.torch().map(Package::label).unwrap_or_default());
         let publisher = match &self.way {
             Way::Chosen { index: Some(index), .. } => index.id.third_party(),
             _ => None,
         };
-        let summary = match (publisher, &self.install.version) {
+        match (publisher, &self.install.version) {
             (Some(publisher), _) => t!("fix-match-by-third-party", package, publisher, torch),
             (None, Some(version)) => t!("fix-match-companion", package, version, torch),
             (None, None) => t!("fix-match-torch", package, torch),
-        };
-        Self::fix_of_all(scope, summary, vec![self])
+        }
     }
 
     pub(super) fn fix_of_all(scope: &Scope, summary: Text, changes: Vec<Self>) -> Fix {

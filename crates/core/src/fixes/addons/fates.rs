@@ -1,9 +1,12 @@
 //! What becomes of the packages that hang on torch when torch changes.
 
+use cudamedic_fatbin::Verdict;
+
 use super::builds::{self, Beside};
 use super::{Change, Claim};
 use crate::Version;
-use crate::diagnose::{Alternatives, Scope, role};
+use crate::diagnose::{Alternatives, Assessment, Scope, role, verdict};
+use crate::finding::Severity;
 use crate::fixes::torch::is_family;
 use crate::kb::{self, Role};
 use crate::snapshot::Package;
@@ -35,6 +38,10 @@ impl<'s, 'a> Addons<'s, 'a> {
         let mut fates = Fates::default();
         for (package, claim) in &self.packages {
             if survives(self.scope, package, claim.as_ref(), new) {
+                // The GPU that the old torch has no code for is often too new for its add-ons as well.
+                if lacks_code(self.scope, package, new) {
+                    fates.moved.extend(Change::to_build(self.scope, package, new));
+                }
                 continue;
             }
             let was_broken = claim.as_ref().zip(old.as_ref()).is_some_and(|(claim, old)| !claim.allows_series_of(old));
@@ -98,6 +105,15 @@ fn survives(scope: &Scope, package: &Package, claim: Option<&Claim>, new: &Besid
     (same_series || is_for_it)
         && package.cuda().or(old.and_then(Package::cuda)).is_none_or(same_runtime)
         && !leaves_conda
+}
+
+/// Whether the library that it would load beside that torch has no code for the GPU.
+fn lacks_code<'a>(scope: &Scope<'a>, package: &'a Package, new: &Beside) -> bool {
+    let Some(card) = scope.machine.strongest() else { return false };
+    match Alternatives::of(package).and_then(|alternatives| alternatives.for_cuda(&new.cuda)) {
+        Some(library) => !library.code.is_empty() && verdict(package, library, &card.device) == Verdict::Fails,
+        None => Assessment::new(scope, package, &card.device).is_some_and(|it| it.severity == Severity::Error),
+    }
 }
 
 fn is_compiled_against_torch(package: &Package) -> bool {

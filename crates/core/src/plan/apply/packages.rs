@@ -19,6 +19,7 @@ pub(super) fn change(snapshot: &Snapshot, environment: &mut Environment, action:
         }
         Action::Require { requirements, .. } => requirements.iter().for_each(|wanted| require(environment, wanted)),
         Action::Preload { package } => meet_needs(environment, package),
+        Action::AddPythonHeaders { .. } => environment.tools.lacks_headers = false,
         Action::CondaReinstall { packages } => packages.iter().for_each(|name| restore(environment, name)),
         Action::Remove { packages } => packages.iter().for_each(|name| remove(environment, name)),
         Action::MoveAway { paths } => move_away(environment, paths),
