@@ -1,7 +1,7 @@
 // The commands that a finding advises, really run: they cure it, and change no other package.
 
 import assert from 'node:assert/strict';
-import { truncateSync } from 'node:fs';
+import { readFileSync, truncateSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 
@@ -57,8 +57,16 @@ test('with micromamba, whose cache holds the damage too', { skip: !micromamba &&
   const prefix = path.join(machine.home, 'envs/work');
   const env = { HOME: machine.home, MAMBA_ROOT_PREFIX: machine.folder('mamba') };
   const specs = ['python=3.11', 'libnvjpeg', 'cuda-version=12.8'];
-  const create = ['create', '--yes', '--quiet', '--prefix', prefix, '--channel', 'conda-forge', ...specs];
-  output(micromamba, create, { env });
+  const create = (folder, ...words) =>
+    output(micromamba, ['create', '--yes', '--quiet', '--prefix', folder, '--channel', 'conda-forge', ...words], {
+      env,
+    });
+  create(prefix, ...specs);
   machine.path.push(path.dirname(micromamba));
   assertCures(machine, prefix, 'libnvjpeg', env);
+
+  const next = path.join(machine.home, 'envs/next');
+  create(next, ...specs.slice(1));
+  const [cured, made] = [prefix, next].map((folder) => readFileSync(path.join(folder, 'lib/libnvjpeg.so.12')));
+  assert.ok(made.equals(cured), 'the cache has damaged the next environment');
 });

@@ -8,7 +8,7 @@ import { describe, test } from 'node:test';
 
 import { write } from '../support/environment.mjs';
 import { PIP, realVenv, torchFamily, torchStack } from '../support/index.mjs';
-import { GPUS } from '../support/machine.mjs';
+import { GPUS, assertNoError } from '../support/machine.mjs';
 import { assertStatus, benchFor, until } from '../support/repairs.mjs';
 
 const NVJPEG = 'nvidia-nvjpeg-cu12==12.4.0.76';
@@ -126,7 +126,7 @@ test("uv's own choice of a torch is overruled, and a rule against the download i
   const { machine } = bench;
   // Should uv follow the setting, it meets this index and not PyTorch's.
   Object.assign(machine.variables, { UV_TORCH_BACKEND: 'cpu', HTTPS_PROXY: bench.index.url });
-  const settings = write(path.join(machine.home, '.config/uv/uv.toml'), '[pip]\ntorch-backend = "cpu"\n');
+  write(path.join(machine.home, '.config/uv/uv.toml'), '[pip]\ntorch-backend = "cpu"\n');
   const before = bench.files();
 
   assertStatus(
@@ -137,9 +137,29 @@ test("uv's own choice of a torch is overruled, and a rule against the download i
   assertStatus(bench.fix('--yes'), 0);
 
   bench.assertUndoes(before);
-  rmSync(settings);
   shell(bench, advice(bench));
   assert.equal(torchOf(bench), '2.8.0+cu128');
+});
+
+for (const pip of Object.values(PIP)) {
+  test(`the settings of ${pip} do not divert the printed command, which keeps their index`, (t) => {
+    const bench = benchFor(t, { installer: 'pip', pip, packages: torchStack('cpu') });
+    const elsewhere = path.join(bench.machine.home, 'elsewhere');
+    divert(bench, elsewhere);
+    write(path.join(bench.environment.path, 'pip.conf'), `\r\n[install]\r\nTarget: ${elsewhere}\r\n`);
+    bench.machine.variables.PIP_PREFIX = elsewhere;
+
+    shell(bench, advice(bench));
+
+    assertNoError(bench.scan());
+    assert.ok(existsSync(bench.environment.file('nvidia_nvtx_cu12-12.8.90.dist-info')) && !existsSync(elsewhere));
+  });
+}
+
+test("the preview has the installer's command only with --verbose", (t) => {
+  const bench = benchFor(t, { packages: torchStack('cpu') });
+  assert.doesNotMatch(assertStatus(bench.fix('--dry-run'), 1, /2\.8\.0\+cpu -> 2\.8\.0\+cu128/), /cudamedic-tmp/);
+  assertStatus(bench.fix('--dry-run', '--verbose'), 1, /pip install .*cudamedic-tmp/);
 });
 
 test("the printed command works with Debian 12's pip, which discards a name that the index spells otherwise", (t) => {

@@ -5,6 +5,7 @@ import { appendFileSync, existsSync, lstatSync, readFileSync, renameSync, rmSync
 import path from 'node:path';
 import { test } from 'node:test';
 
+import { output } from '../../scripts/lib/run.mjs';
 import { Environment, flipByte, write } from '../support/environment.mjs';
 import { realVenv, torchFamily, torchStack } from '../support/index.mjs';
 import { assertStatus, benchFor } from '../support/repairs.mjs';
@@ -31,6 +32,17 @@ test('an edited script is a loss, and the backup that holds it is not deleted un
   assert.deepEqual(bench.repairs()[0].edits, [edited]);
   assertStatus(bench.run(['repairs', '--delete', '1']), 2, /only copy of your edits to .*run\.py/);
   bench.assertUndoes(before);
+});
+
+test('a library that a tool has changed is a loss, and one that is cut short is not', (t) => {
+  const bench = benchFor(t, { packages: torchStack('cu128') });
+  const library = bench.environment.file(LIBRARY);
+  const whole = readFileSync(library);
+  output('strip', [write(library, whole)]);
+  bench.assertStops(['--yes'], 2, /--accept-losses.*libtorch_cuda\.so has been edited/);
+
+  write(library, whole.subarray(0, -1));
+  assert.deepEqual(bench.preview().preview.losses, []);
 });
 
 test("an edit through a symbolic link into uv's cache is there again after the undo", (t) => {

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { chmodSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 
@@ -53,6 +53,42 @@ test("root follows no link out of another user's home", { skip: !IS_ROOT && 'nee
   const result = bench.run(['fix', '--yes', ...bench.target], { env: { CUDA_VISIBLE_DEVICES: '3' } });
   assertStatus(result, 1, /belongs to another user/);
   assert.equal(readFileSync(foreign, 'utf8'), 'export CUDA_VISIBLE_DEVICES=3\n');
+});
+
+/** A damaged torch and the data folder, both in another user's home. */
+function inOtherHome(t) {
+  const bench = benchFor(t, { packages: torchStack('cu128') });
+  const { machine, environment } = bench;
+  machine.variables.CUDAMEDIC_HOME = path.join(machine.home, 'data');
+  flipByte(environment.file('torch/lib/libtorch_cuda.so'), 1000);
+  chmodSync(machine.root, 0o755);
+  output('chown', ['-hR', OTHER_USER, machine.home]);
+  return bench;
+}
+
+test("another user's journal gets none of root's rights", { skip: !IS_ROOT && 'needs root' }, (t) => {
+  const bench = inOtherHome(t);
+  assertStatus(bench.fix('--yes'), 0);
+  const ofRoot = write(path.join(bench.machine.root, 'etc/motd'), 'welcome\n');
+  const list = path.join(bench.data, 'repairs/0001/changes.json');
+  const changes = JSON.parse(readFileSync(list, 'utf8'));
+  changes.files.push({ path: ofRoot, old: false, new: 'any' });
+  writeFileSync(list, JSON.stringify(changes));
+
+  assertStatus(bench.undo('--yes', '--overwrite'), 1, /belongs to another user.*make root the owner/);
+
+  assert.equal(readFileSync(ofRoot, 'utf8'), 'welcome\n');
+});
+
+test("the journal of a repair of root's own files stays root's", { skip: !IS_ROOT && 'needs root' }, (t) => {
+  const bench = inOtherHome(t);
+  output('chown', ['-hR', '0:0', bench.environment.path]);
+  const before = bench.files();
+
+  assertStatus(bench.fix('--yes'), 0);
+
+  assert.equal(output('stat', ['--format=%u %a', path.join(bench.data, 'repairs/0001')]), '0 700');
+  bench.assertUndoes(before);
 });
 
 test('a strict umask changes no mode', (t) => {

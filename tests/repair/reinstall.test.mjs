@@ -24,6 +24,11 @@ test('a full reinstall goes on from run to run, and does not end before the tool
   const goOn = () => bench.run(['fix', '--yes']);
 
   bench.assertStops(['--yes', '--full-reinstall'], 1, /1\. Remove CUDA toolkit 12\.6.*also after a restart/);
+  assertStatus(
+    bench.run(['scan', ...bench.target]),
+    1,
+    /begun and is not finished: Reinstall the driver.*--start-over/,
+  );
   rmSync(toolkit.path, { recursive: true });
   assert.doesNotMatch(assertStatus(goOn(), 1, /Going on with.*Put CUDA toolkit 12\.6 back/), /Remove CUDA toolkit/);
   machine.setDriver({ driver: '580.95.05' });

@@ -6,6 +6,7 @@ import { By, Key } from 'selenium-webdriver';
 import { write } from '../support/environment.mjs';
 import { foundingMachine } from '../support/founding.mjs';
 import { machineFor } from '../support/machine.mjs';
+import { plainLibrary } from '../support/nvcc.mjs';
 import { extension, torch } from '../support/packages.mjs';
 import { forTest, takeSteps, test, WORKING } from './scenarios.mjs';
 import { openInChromium } from './support/chromium.mjs';
@@ -244,6 +245,21 @@ test("a dropped report is another computer's, and a dropped Python is still adde
 
   page.bridge.send({ drop: [join(environment.path, 'bin/python')] });
   await page.sees(/^app$/, 'h1');
+});
+
+test('under an answer the box still shows the whole of a short traceback', async (t) => {
+  const page = await openInChromium(t, machineFor(t, WORKING).env);
+  await pasteError(page, traceback('model.py', NO_KERNEL));
+  await page.sees(/possible causes/, '.verdict');
+  const hidden = 'return arguments[0].scrollHeight - arguments[0].clientHeight';
+  assert.equal(await page.driver.executeScript(hidden, await box(page)), 0);
+});
+
+test('a library is refused as a log, in words without backticks or a command of ours', async (t) => {
+  const page = await openInChromium(t, machineFor(t, WORKING).env);
+  await page.click('Explain error');
+  await page.answerDialog(() => page.click('Open a log'), plainLibrary({ name: 'libcudart.so.12' }));
+  assert.doesNotMatch(await page.verdict('Warning', /library or a program/), /`|cudamedic inspect/);
 });
 
 test('a report of a paste is marked as saved, and takes more text', async (t) => {

@@ -2,9 +2,11 @@
 
 #![cfg_attr(test, allow(clippy::disallowed_methods))]
 
+pub mod changed_file;
 mod consent;
 pub mod gpu;
 mod host;
+pub mod installer_settings;
 pub mod loader;
 #[cfg(test)]
 mod miniature;

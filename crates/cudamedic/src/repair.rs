@@ -2,6 +2,7 @@
 
 mod downloads;
 mod libraries;
+mod sharing;
 
 use std::path::Path;
 
@@ -80,10 +81,14 @@ impl Repairer {
         {
             return Err(RepairError::ByHand(t!("consent-not-given", path = environment.path).into()));
         }
+        let scanned = snapshot;
         let snapshot = Snapshot { environments: Vec::from_iter(environment.clone()), paste: None, ..snapshot.clone() };
         let (host, os, mirror) = (self.scanner.host(), &snapshot.os, self.mirror.as_deref());
-        let changes =
+        let mut changes =
             cudamedic_repair::Plan::new(Request { host, os, finding, fix, environment, mirror }, self.store()?, watch)?;
+        if let Some(repaired) = snapshot.environments.first() {
+            sharing::mention(&self.scanner, scanned, repaired, &mut changes.preview);
+        }
         Ok(Plan { changes, cause: finding.cause, fix: fix.clone(), snapshot })
     }
 

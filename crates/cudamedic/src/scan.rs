@@ -137,10 +137,9 @@ impl Scanner {
             || self.hashed(&snapshot, request.hashes, progress),
         );
         let mut snapshot = tested.unwrap_or(snapshot);
-        for mut hashed in hashed {
+        for hashed in hashed {
             if let Some(environment) = snapshot.environments.iter_mut().find(|it| it.path == hashed.path) {
-                hashed.tests = std::mem::take(&mut environment.tests);
-                *environment = hashed;
+                environment.take_hashes(hashed);
             }
         }
         Ok(Report::new(snapshot))
@@ -177,11 +176,8 @@ impl Scanner {
             Hashes::InFocus => snapshot.environments_in_focus().cloned().collect(),
             Hashes::All => snapshot.environments.clone(),
         };
+        environments.retain(Environment::has_gpu_packages);
         for environment in &mut environments {
-            if !environment.has_gpu_packages() {
-                environment.hashed = !environment.is_unread();
-                continue;
-            }
             let name = environment.name.clone();
             self.hash_files(environment, &|done, total| {
                 progress(Progress::Hashing { environment: &name, done, total });

@@ -1,18 +1,20 @@
 //! The user's own changes to the packages that a repair replaces.
 
 use std::collections::HashMap;
-use std::fs;
+use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 
+use cudamedic_collect::changed_file::{is_garbled, is_whole_library};
 use cudamedic_collect::python::{ListedFile, Listing};
 use cudamedic_core::snapshot::is_library;
-use cudamedic_system::{files, hash};
+use cudamedic_system::hash;
 use rayon::prelude::*;
 
 /// Nobody edits a larger file.
 const MAX_BYTES: u64 = 16 << 20;
 
-/// The files of `replaced` that are now another text than any package of `all` lists, or a link to something else.
+/// The files of `replaced` that are now another text or whole library than any package of `all` lists, or a link to
+/// something else.
 pub(crate) fn edited(replaced: &[&Listing], all: &[Listing]) -> Vec<PathBuf> {
     // conda changes files as it links them, and only its own record says so.
     let is_stale = |listing: &Listing| !listing.is_conda && all.iter().any(|it| it.is_conda && is_in(listing, it));
@@ -38,20 +40,19 @@ fn is_in(listing: &Listing, of_conda: &Listing) -> bool {
 
 fn hash_if_changed(file: &ListedFile) -> Option<hash::Digest> {
     let listed = file.sha256?;
-    let found =
-        if file.path.is_symlink() { hash::sha256(&file.path).ok()? } else { hash::sha256_of(&text(&file.path)?) };
-    (found != listed).then_some(found)
-}
-
-/// Whether it could be a person's work. What is empty or holds a NUL is damage.
-pub(crate) fn is_text(path: &Path) -> bool {
-    text(path).is_some()
-}
-
-fn text(path: &Path) -> Option<Vec<u8>> {
-    if is_library(&path.to_string_lossy()) || !fs::metadata(path).ok()?.is_file() {
+    if !file.path.is_symlink() && !could_be_own_work(&file.path, file.size) {
         return None;
     }
-    let bytes = files::read(path, MAX_BYTES).ok()?;
-    (!bytes.is_empty() && !bytes.contains(&0)).then_some(bytes)
+    hash::sha256(&file.path).ok().filter(|found| *found != listed)
+}
+
+/// Whether a file with this size on record could be a person's work now, and is not surely damaged. A library that is
+/// changed in place cannot be told from one that is damaged there.
+pub(crate) fn could_be_own_work(path: &Path, listed_size: Option<u64>) -> bool {
+    let Some(size) = fs::metadata(path).ok().filter(Metadata::is_file).map(|it| it.len()) else { return false };
+    if is_library(&path.to_string_lossy()) {
+        listed_size.is_some_and(|listed| listed != size) && is_whole_library(path)
+    } else {
+        size <= MAX_BYTES && !is_garbled(path)
+    }
 }

@@ -78,7 +78,7 @@ fn linked(listing: &Listing, top: &Path, unpacked: &Path) -> Vec<Linked> {
             return None;
         }
         // Of a symbolic link the backup holds only the link, so the cache may have the one copy of an edit.
-        if file.path.is_symlink() && edits::is_text(&cached) {
+        if file.path.is_symlink() && edits::could_be_own_work(&cached, file.size) {
             return None;
         }
         Some(Linked { installed: file.path.clone(), cached, sha256: file.sha256? })

@@ -73,17 +73,20 @@ impl Store {
 
     /// Makes the rest of an interrupted repair's changes. Its downloads were complete before the first.
     pub fn finish(&self, id: &str, watch: &dyn Watch) -> Result<Repair, RepairError> {
-        let mut journal = self.open(id)?;
-        if journal.phase != Phase::Changing {
-            return Err(RepairError::blocked(t!("repair-cannot-finish")));
-        }
-        let (workshop, changes) = (reopen_workshop(&journal)?, journal.changes()?);
-        let is_as_left = Since::find(&journal, &changes)?.names.is_empty();
-        if !(is_as_left && Swap { changes: &changes, keep: &journal.keep(&changes) }.can_finish()) {
-            return Err(RepairError::blocked(t!("repair-only-undo")));
-        }
-        make_changes(&mut journal, &changes, workshop, &|| Ok(()), watch).map(|()| journal.repair())
+        self.work_on(id, |journal| make_rest(journal, watch))
     }
+}
+
+fn make_rest(mut journal: Journal, watch: &dyn Watch) -> Result<Repair, RepairError> {
+    if journal.phase != Phase::Changing {
+        return Err(RepairError::blocked(t!("repair-cannot-finish")));
+    }
+    let (workshop, changes) = (reopen_workshop(&journal)?, journal.changes()?);
+    let is_as_left = Since::find(&journal, &changes)?.names.is_empty();
+    if !(is_as_left && Swap { changes: &changes, keep: &journal.keep(&changes) }.can_finish()) {
+        return Err(RepairError::blocked(t!("repair-only-undo")));
+    }
+    make_changes(&mut journal, &changes, workshop, &|| Ok(()), watch).map(|()| journal.repair())
 }
 
 /// Swaps the files, and rolls back if that or `confirm` fails.

@@ -15,30 +15,32 @@ use crate::{Repair, RepairError, Store};
 impl Store {
     /// Restores every file and variable that a repair changed. What has changed since is an error, unless `overwrite`.
     pub fn undo(&self, id: &str, overwrite: bool, watch: &dyn Watch) -> Result<Repair, RepairError> {
-        let mut journal = self.open(id)?;
-        if matches!(journal.phase, Phase::Undone | Phase::RolledBack) {
-            return Ok(journal.repair());
-        }
-        watch.event(Event::Stage(Stage::Restoring));
-        let workshop = reopen_workshop(&journal)?;
-        let end = if journal.phase == Phase::Fetching { Phase::RolledBack } else { Phase::Undone };
-        if !matches!(journal.phase, Phase::Fetching | Phase::Clearing) {
-            let changes = journal.changes()?;
-            let since = Since::find(&journal, &changes)?;
-            if !since.names.is_empty() && !overwrite {
-                return Err(RepairError::Changed(since.names));
-            }
-            restore(&mut journal, &changes, &since)?;
-        }
-        close(&mut journal, workshop, end)?;
-        Ok(journal.repair())
+        self.work_on(id, |journal| take_back(journal, overwrite, watch))
     }
 
     /// Whether an undo is refused because the backup or what it belongs to is gone.
     pub fn is_beyond_undo(&self, id: &str) -> bool {
-        let Ok(journal) = self.open(id) else { return false };
-        journal.changes().is_ok_and(|changes| check_backup(&journal, &changes, false).is_err())
+        self.work_on(id, |journal| Ok(check_backup(&journal, &journal.changes()?, false).is_err())).unwrap_or(false)
     }
+}
+
+fn take_back(mut journal: Journal, overwrite: bool, watch: &dyn Watch) -> Result<Repair, RepairError> {
+    if matches!(journal.phase, Phase::Undone | Phase::RolledBack) {
+        return Ok(journal.repair());
+    }
+    watch.event(Event::Stage(Stage::Restoring));
+    let workshop = reopen_workshop(&journal)?;
+    let end = if journal.phase == Phase::Fetching { Phase::RolledBack } else { Phase::Undone };
+    if !matches!(journal.phase, Phase::Fetching | Phase::Clearing) {
+        let changes = journal.changes()?;
+        let since = Since::find(&journal, &changes)?;
+        if !since.names.is_empty() && !overwrite {
+            return Err(RepairError::Changed(since.names));
+        }
+        restore(&mut journal, &changes, &since)?;
+    }
+    close(&mut journal, workshop, end)?;
+    Ok(journal.repair())
 }
 
 /// An undo must work on a full disk, so it does without a workshop that it cannot make.

@@ -1,10 +1,12 @@
 //! Who may read and change files, and which programs hold them.
 
+mod acting;
 mod ownership;
 pub mod private;
 
 use std::path::{Path, PathBuf};
 
+pub use acting::ActingAs;
 pub use ownership::{Owner, Ownership, adopt};
 
 /// A running program that has a file loaded.

@@ -28,6 +28,8 @@ download-loss-personal = This environment is read-only, so the packages go to yo
 download-as-owner = Run cudamedic as the user who owns it.
 download-as-administrator = Right-click the Start button, choose the Terminal or PowerShell that is marked “Admin”, and run `{ $command }` there.
 
+step-clean-conda-cache = Take the damaged copy out of conda's cache
+    .detail = conda shares files between its cache and your environments, so a new one would be damaged too.
 step-clean-uv-cache = Take the damaged copy out of uv's cache
     .detail = uv shares files between its cache and your environments, so a new one would be damaged too.
 

@@ -188,6 +188,9 @@ change-package = { $name } changed from { $before } to { $after }{ $dated ->
        *[no] .
     }
 change-damaged = Files of { $name } are no longer as installed: { $after }.
+change-whole-again = No file of { $name } is seen to differ any longer. Before, these did: { $before }.
+change-found = { $name }: { $after } is new.
+change-not-found = { $name }: { $before } is no longer found.
 change-set = { $name } is now set: { $after }
 change-unset = { $name } is no longer set. It was { $before }
 change-library = { $name } is now loaded from { $after }.

@@ -50,3 +50,15 @@ repairs-deleted-without-backup = Repair { $id } is off the list, but its backup,
     environment was moved, delete that folder in its new place.
 repair-foreign-start-up-file = A start-up file in this home is a link to { $path }, which belongs to another user, and
     so is left alone.
+
+repair-loss-venv = The venv { $path } imports { $packages } from this Python, and changes along with it. Its own { $own } may
+    stop working.
+repair-caution-venv = The venv { $path } imports { $packages } from this Python, and changes along with it.
+repair-journal-of-other-user = This repair's journal belongs to another user, who can alter it, so root acts on it only with
+    that user's rights. If you trust it, make root the owner of { $path }.
+
+settings-not-used = Your settings in { $path } cannot be read, so the mirror and the language that you chose in the app are not
+    in use. Mend or delete the file. { $why }
+settings-newer = Your settings in { $path } are from a newer cudamedic, so the mirror and the language in them are not in use.
+reinstall-begun = A fix was begun and is not finished: { $fix }. `cudamedic fix` goes on with it, and
+    `cudamedic fix --start-over` gives it up.

@@ -50,6 +50,9 @@ download-loss-personal = 这个环境是只读的，所以软件包会装到你�
 download-as-owner = 请以它的所有者身份运行 cudamedic。
 # u82oq1
 download-as-administrator = 请右键单击“开始”按钮，选择标有“管理员”的终端或 PowerShell，然后在里面运行 `{ $command }`。
+# ih028g
+step-clean-conda-cache = 从 conda 的缓存中清除损坏的副本
+    .detail = conda 的缓存和你的各个环境共用文件，所以新建的环境也会是损坏的。
 # 8or5bw
 step-clean-uv-cache = 从 uv 的缓存中清除损坏的副本
     .detail = uv 的缓存与各个环境共用文件，所以新建的环境也会是坏的。

@@ -291,6 +291,12 @@ change-package =
     }
 # levr83
 change-damaged = { $name } 的文件已与安装时不同：{ $after }。
+# 9vkffl
+change-whole-again = 现在没有发现 { $name } 的文件有变动。之前有变动的是：{ $before }。
+# 67zd5b
+change-found = { $name }：新出现了 { $after }。
+# b8lo05
+change-not-found = { $name }：找不到 { $before } 了。
 # i980uv
 change-set = 现在设置了 { $name }：{ $after }
 # og9bbs

@@ -58,3 +58,15 @@ repairs-backup-went-along = 修复 { $id } 的备份保存在 { $path }，而那
 repairs-deleted-without-backup = 修复 { $id } 已从列表中删除，但没有找到它的备份 { $path }。如果环境被移动了，请到新位置删除那个文件夹。
 # iu87gh
 repair-foreign-start-up-file = 这个主目录中的一个启动文件是指向 { $path } 的链接，而它属于另一个用户，所以不做改动。
+# sqbmum
+repair-loss-venv = 虚拟环境 { $path } 从这个 Python 导入 { $packages }，会随之改变。它自己的 { $own } 可能无法再用。
+# bgdnjj
+repair-caution-venv = 虚拟环境 { $path } 从这个 Python 导入 { $packages }，会随之改变。
+# 6j8m51
+repair-journal-of-other-user = 这次修复的日志属于另一位用户，对方可以改动它，所以 root 只以该用户的权限执行。如果你信任它，请把 { $path } 的所有者改为 root。
+# 5c3yee
+settings-not-used = 无法读取 { $path } 中的设置，所以你在应用里选的镜像和语言没有生效。请修正或删除这个文件。{ $why }
+# lc4hoj
+settings-newer = { $path } 中的设置来自更新版本的 cudamedic，所以其中的镜像和语言没有生效。
+# 7hk26h
+reinstall-begun = 有一项修复已经开始，尚未完成：{ $fix }。`cudamedic fix` 会接着做，`cudamedic fix --start-over` 则放弃它。

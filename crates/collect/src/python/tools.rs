@@ -7,6 +7,7 @@ use cudamedic_system::files::{self, Look};
 
 use super::activation::program_folders;
 use super::layout::{Layout, holder};
+use crate::installer_settings::{diverting_pip, diverting_uv};
 use crate::paths::{existing, is_named, name_of, program_in, real};
 use crate::{Host, path_text};
 
@@ -16,8 +17,10 @@ pub(super) fn find(host: &Host, layout: &Layout, environment: &Environment) -> T
     let marker = layout.library_name.as_ref().map(|name| format!("{name}/EXTERNALLY-MANAGED"));
     let marker = marker.as_deref().unwrap_or("EXTERNALLY-MANAGED");
     let is_marked = ["lib", "lib64", "Lib"].iter().any(|lib| layout.prefix.join(lib).join(marker).is_there());
+    let has_pip = environment.sites.iter().any(|site| Path::new(&site.path).join("pip/__main__.py").is_there());
     Tools {
-        has_pip: environment.sites.iter().any(|site| Path::new(&site.path).join("pip/__main__.py").is_there()),
+        has_pip,
+        diversions: if has_pip { diverting_pip(host, &layout.prefix) } else { diverting_uv(host, &layout.prefix) },
         uv: uv(host, layout).as_deref().map(path_text),
         conda: conda(host, layout).as_deref().map(path_text),
         pixi: pixi(host, environment.kind).as_deref().map(path_text),

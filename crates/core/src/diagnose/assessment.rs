@@ -61,7 +61,7 @@ impl<'a> Assessment<'a> {
 
     /// Whether no file was read, only a list of architectures from a paste or from the tables.
     pub fn is_by_list(&self) -> bool {
-        self.library.path == self.package.name
+        self.library.is_list_of(self.package)
     }
 
     /// What the library holds, and how much of it loads.

@@ -29,7 +29,7 @@ pub(crate) fn with_tables(snapshot: &Snapshot) -> Cow<'_, Snapshot> {
                 _ => None,
             };
             if let Some((code, details)) = code.zip(package.gpu.as_mut()) {
-                details.libraries.push(Library { path: package.name.clone(), code, ..Library::default() });
+                details.libraries.push(Library::of_list(&package.name, code));
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The commands of the installer that an environment uses.
 
+use super::diversions::overruling;
 use super::ownership::{may_change, owns, python_runs};
 use super::wheels::{Wheels, requirement};
 use super::work::Work;
@@ -8,7 +9,7 @@ use crate::diagnose::Scope;
 use crate::finding::{Fix, NEW_ENVIRONMENT, Step};
 use crate::names::is_name;
 use crate::plan::Action;
-use crate::snapshot::{Environment, EnvironmentKind, Os, Package, file_name};
+use crate::snapshot::{Diversion, Environment, EnvironmentKind, Os, Package, file_name};
 use crate::text::{Text, list, t};
 
 /// With it, uv asks no index that it is given for torch.
@@ -41,6 +42,7 @@ impl<'s, 'a> Installer<'s, 'a> {
         let target = Some(target).filter(|target| !target.is_empty());
         match self.uv() {
             Some(uv) => Line::new([uv, "pip", verb]).args(target.into_iter().flat_map(|target| ["--python", target])),
+            None if verb == "install" => overruling(self.python().args(["-m", "pip", verb]), self.environment),
             None => self.python().args(["-m", "pip", verb]),
         }
     }
@@ -112,7 +114,10 @@ impl<'s, 'a> Installer<'s, 'a> {
 
     /// Has a `uv pip install` take these wheels.
     pub fn with_uv(&self, line: Line, wheels: &Wheels) -> Line {
-        let line = line.args(wheels.for_uv(self.scope));
+        // No flag turns the setting `torch-backend` off.
+        let has_backend = self.environment.tools.diversions.contains(&Diversion::TorchBackend);
+        let no_settings = (has_backend && wheels.torch_variant.is_some()).then_some("--no-config");
+        let line = line.args(no_settings).args(wheels.for_uv(self.scope));
         let is_diverted = self.scope.machine.snapshot.variables.contains_key(TORCH_BACKEND);
         if is_diverted { line.without(TORCH_BACKEND) } else { line }
     }

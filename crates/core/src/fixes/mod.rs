@@ -3,8 +3,10 @@
 pub(crate) mod addons;
 pub(crate) mod caches;
 pub(crate) mod conda;
+mod conda_cache;
 pub(crate) mod cuda_major;
 mod distribution;
+mod diversions;
 pub(crate) mod driver;
 mod driver_removal;
 mod elsewhere;

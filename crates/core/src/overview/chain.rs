@@ -23,10 +23,15 @@ pub(super) fn chain(machine: &Machine, environment: Option<&Environment>, findin
         let about = findings.iter().filter(|finding| is_about_machine(finding));
         Health::worst(about.filter(|finding| is_about_gpu(finding) == on_gpu))
     };
+    // The link's label says `GPU` already.
+    let mut name = machine.gpu_label();
+    if snapshot.gpus.iter().all(|gpu| gpu.name.is_none()) {
+        name = name.trim_end_matches(" GPU").to_owned();
+    }
     let gpu = match snapshot.gpus.len() {
         0 => unknown.to_string(),
-        1 => machine.gpu_label(),
-        count => t!("chain-more-gpus", gpu = machine.gpu_label(), count = count - 1).value,
+        1 => name,
+        count => t!("chain-more-gpus", gpu = name, count = count - 1).value,
     };
     let driver = snapshot.driver.version.as_ref().map_or_else(|| unknown.to_string(), ToString::to_string);
     let works = machine.launched_a_kernel() && !machine.is_paste();

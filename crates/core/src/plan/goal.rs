@@ -91,7 +91,7 @@ impl Goal {
             Self::Variable { name, change } => {
                 change.holds(snapshot.variables.get(name).map(String::as_str), snapshot.os.is_windows())
             }
-            Self::Hashed { environment } => Some(environment_at(snapshot, environment)?.hashed),
+            Self::Hashed { environment } => Some(environment_at(snapshot, environment)?.needs_no_hashing()),
             Self::Gone { cause, culprit, environment, hashed, tested } => {
                 let same =
                     |now: &Finding| (now.cause, &now.culprit, &now.environment) == (*cause, culprit, environment);
@@ -108,7 +108,7 @@ impl Goal {
 /// Whether the files of an environment, or of none, were hashed, and whether its tests were run.
 pub(super) fn thoroughness(snapshot: &Snapshot, environment: Option<&str>) -> Option<(bool, bool)> {
     match environment {
-        Some(path) => environment_at(snapshot, path).map(|it| (it.hashed, !it.tests.is_empty())),
+        Some(path) => environment_at(snapshot, path).map(|it| (it.needs_no_hashing(), !it.tests.is_empty())),
         None => Some((false, !snapshot.tests.is_empty())),
     }
 }

@@ -93,9 +93,33 @@ pub struct Tools {
     pub externally_managed: bool,
     /// It is an embedded Python for Windows without `Python.h`, so nothing can be compiled for it.
     pub lacks_headers: bool,
+    /// The user's settings for its installer that a printed command must overrule.
+    pub diversions: Vec<Diversion>,
+}
+
+/// A setting of pip's or uv's that sends the files elsewhere, or changes what is installed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Diversion {
+    Root,
+    Target,
+    Prefix,
+    DryRun,
+    NoDeps,
+    TorchBackend,
 }
 
 impl Environment {
+    /// Takes what was found by hashing a copy of it, and keeps the tests that ran meanwhile.
+    pub fn take_hashes(&mut self, hashed: Self) {
+        *self = Self { tests: std::mem::take(&mut self.tests), ..hashed };
+    }
+
+    /// Whether hashing has nothing more to show: it is done, or there is no GPU package to hash.
+    pub fn needs_no_hashing(&self) -> bool {
+        self.hashed || !self.has_gpu_packages() && !self.is_unread()
+    }
+
     pub fn has_gpu_packages(&self) -> bool {
         self.gpu_packages().next().is_some()
     }

@@ -6,6 +6,7 @@ use cudamedic_fatbin::{Arch, GpuCode, TargetKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Package;
 use crate::Version;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -19,6 +20,18 @@ pub struct Library {
     /// The CUDA libraries that it needs, and any other need that cannot be met. A need of a dependency that no GPU
     /// package owns is listed here too.
     pub needs: Vec<Need>,
+}
+
+impl Library {
+    /// Stands for a package's list of architectures, from a paste or from the tables, where no file was read. Stored
+    /// reports know it by the package's name in the place of a path.
+    pub fn of_list(package: &str, code: GpuCode) -> Self {
+        Self { path: package.to_owned(), code, ..Self::default() }
+    }
+
+    pub fn is_list_of(&self, package: &Package) -> bool {
+        self.path == package.name
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

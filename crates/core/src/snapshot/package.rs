@@ -89,6 +89,8 @@ pub struct FileCheck {
     pub problem_count: u64,
     /// At most 50 of them, the gravest first.
     pub problems: Vec<FileProblem>,
+    /// The package's folders in conda's cache that have the same changed files, by hard links.
+    pub damaged_in_cache: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -99,7 +101,7 @@ pub struct FileProblem {
     /// The size or hash on record, and the one found.
     pub expected: Option<String>,
     pub found: Option<String>,
-    /// It is now empty or holds a NUL, and so is no text that somebody has edited.
+    /// It is no library and is now empty or holds a NUL, and so is no text that somebody has edited.
     pub garbled: bool,
     /// Another package that lists the same file, and whose record it matches.
     pub other_owner: Option<String>,
@@ -148,8 +150,7 @@ impl Package {
     pub fn can_be_verified(&self) -> bool {
         let Some(gpu) = &self.gpu else { return false };
         let has_essentials = kb::known_package(&self.name).is_some_and(|known| !known.essential.is_empty());
-        // Where the files show no GPU code, the tables supply it under the package's own name.
-        let has_no_file = gpu.libraries.iter().all(|library| library.path == self.name);
+        let has_no_file = gpu.libraries.iter().all(|library| library.is_list_of(self));
         let lists_none = has_essentials && gpu.accelerator == Accelerator::Cuda && has_no_file;
         gpu.files.manifest.is_some() && gpu.files.checked > 0 && gpu.files.without_hash == 0 && !lists_none
     }

@@ -15,6 +15,7 @@ mod output;
 mod overview;
 mod progress;
 mod refusal;
+mod reminders;
 mod report;
 mod scan;
 mod undo;
@@ -111,6 +112,9 @@ pub fn run() -> ExitCode {
     let matches = parsed.unwrap_or_else(|error| refusal::exit_for_usage(&error, json));
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| refusal::exit_for_usage(&error, json));
     cli.language.apply(&matches);
+    if !matches!(cli.command, Some(Command::Completions(_) | Command::Inspect(_))) {
+        reminders::of_unusable_settings();
+    }
     let status = match cli.command.unwrap_or(Command::Scan(cli.scan)) {
         Command::Scan(arguments) => scan::scan(arguments, cli.verbose),
         Command::Test(arguments) => scan::test(arguments),

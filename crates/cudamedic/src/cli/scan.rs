@@ -6,13 +6,13 @@ use std::process::ExitCode;
 use clap::Args;
 use cudamedic::{Hashes, History, Report, ScanRequest};
 use cudamedic_core::overview::{Health, Overview};
-use cudamedic_core::snapshot::{Snapshot, TestResult};
+use cudamedic_core::snapshot::{Origin, Snapshot, TestResult};
 use cudamedic_core::t;
 use cudamedic_system::Variables;
 
 use super::output::{BOLD, Page, mark, print_json, styled};
 use super::progress::Spinner;
-use super::{EnvironmentArgs, Refusal, WhatIfArgs, exit_status, explain, overview, refusal, scanner, undo};
+use super::{EnvironmentArgs, Refusal, WhatIfArgs, exit_status, explain, overview, refusal, reminders, scanner, undo};
 
 #[derive(Args)]
 pub struct ScanArgs {
@@ -79,6 +79,9 @@ pub fn scan(ScanArgs { what, json }: ScanArgs, verbose: bool) -> Result<ExitCode
     let error = what.error().map(explain::read).transpose()?;
     let report = what.scan(error, !json)?;
     undo::warn_of_cut_off_repairs()?;
+    if report.snapshot.origin != Origin::WhatIf {
+        reminders::of_begun_reinstall();
+    }
     // A script must not take an environment that was never judged for a sound one.
     let unread = report.snapshot.environments.iter().find(|environment| environment.chosen && environment.is_unread());
     if let Some(unread) = unread.filter(|_| !report.has_error()) {

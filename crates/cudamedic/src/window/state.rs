@@ -267,7 +267,7 @@ impl State {
     /// Takes what hashing found, and leaves the tests that ran meanwhile.
     pub fn finish_hashing(&mut self, ticket: Ticket, hashed: Environment) {
         if let Some(Hashing { path, .. }) = self.hashing.take_if(|hashing| hashing.ticket == ticket) {
-            self.edit_environment(&path, |old| *old = Environment { tests: std::mem::take(&mut old.tests), ..hashed });
+            self.edit_environment(&path, |old| old.take_hashes(hashed));
             // A job that ends without hashing must not be handed out for ever.
             self.once_damaged.remove(&path);
             self.hashing = Some(Hashing { ticket, path, task: Task::Done });

@@ -65,11 +65,7 @@ impl Entry {
         }
         // Without a CUDA release, the version of the PTX stays unknown.
         let cuda = self.build.cuda.clone().unwrap_or_else(|| Version::new(&[0]));
-        let library = |list: String| Library {
-            path: self.name.clone(),
-            code: kb::code_of_list(&list, &cuda),
-            ..Library::default()
-        };
+        let library = |list: String| Library::of_list(&self.name, kb::code_of_list(&list, &cuda));
         let gpu = GpuPackage {
             accelerator: self.build.accelerator,
             cuda: self.build.cuda,

@@ -3,6 +3,7 @@
 //! `journal.json` says what a repair is about, and `changes.json` lists every change before the first is made. The
 //! name of an empty file says how far it has come: renaming that is atomic, and works on a full disk.
 
+mod owner;
 mod store;
 
 use std::fs::{self, File};
@@ -130,6 +131,7 @@ impl Journal {
     }
 
     pub fn save_changes(&self, changes: &Changes) -> Result<(), RepairError> {
+        self.keep_as_roots_if_needed(changes);
         write_json(&self.folder.join(CHANGES), changes)
     }
 

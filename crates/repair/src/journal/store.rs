@@ -9,6 +9,7 @@ use cudamedic_core::text::{retold, t};
 use cudamedic_system::access::private;
 use cudamedic_system::files;
 
+use super::owner::with_rights_of_owner;
 use super::{FORMAT, HEAD, Head, Journal, Phase};
 use crate::error::At;
 use crate::lock;
@@ -42,20 +43,24 @@ impl Store {
     }
 
     pub fn record_outcome(&self, id: &str, outcome: RepairOutcome) -> Result<(), RepairError> {
-        let mut journal = self.open(id)?;
-        journal.head.outcome = Some(outcome);
-        journal.save()
+        self.work_on(id, |mut journal| {
+            journal.head.outcome = Some(outcome);
+            journal.save()
+        })
     }
 
     /// Deletes a repair's journal and backup. What it changed stays as it is.
     pub fn delete(&self, id: &str) -> Result<(), RepairError> {
         let folder = self.folder_of(id)?;
-        let lock = lock::take(&folder)?;
-        if let Ok(journal) = Journal::read(folder.clone(), Some(lock)) {
-            // Gone first, so that a deletion that is cut off leaves no repair with half a backup.
-            remove(&folder.join(HEAD)).at(&folder)?;
-            journal.far_keep().map_or(Ok(()), |keep| remove_tree(&keep).at(&keep))?;
-        }
+        with_rights_of_owner(&folder, || {
+            let lock = lock::take(&folder)?;
+            if let Ok(journal) = Journal::read(folder.clone(), Some(lock)) {
+                // Gone first, so that a deletion that is cut off leaves no repair with half a backup.
+                remove(&folder.join(HEAD)).at(&folder)?;
+                journal.far_keep().map_or(Ok(()), |keep| remove_tree(&keep).at(&keep))?;
+            }
+            Ok(())
+        })?;
         remove_tree(&folder).at(&folder)
     }
 
@@ -114,11 +119,17 @@ impl Store {
         }
     }
 
-    /// A journal to work on.
-    pub(crate) fn open(&self, id: &str) -> Result<Journal, RepairError> {
+    /// The one way to a stored journal that may be acted on.
+    pub(crate) fn work_on<T>(
+        &self,
+        id: &str,
+        work: impl FnOnce(Journal) -> Result<T, RepairError>,
+    ) -> Result<T, RepairError> {
         let folder = self.folder_of(id)?;
-        let lock = lock::take(&folder)?;
-        Journal::read(folder, Some(lock))
+        with_rights_of_owner(&folder, || {
+            let lock = lock::take(&folder)?;
+            work(Journal::read(folder.clone(), Some(lock))?)
+        })
     }
 
     fn folder_of(&self, id: &str) -> Result<PathBuf, RepairError> {

@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 
 use super::Wheel;
 use crate::RepairError;
-use crate::edits::is_text;
+use crate::edits::could_be_own_work;
 use crate::error::At;
 use crate::swap::{Gathering, remove};
 use crate::target::{Target, others_files};
@@ -78,7 +78,8 @@ impl Staged {
             if old.iter().all(|old| !old.is_conda) && old.iter().any(|old| old.record == record) {
                 // With its list lost, the preview could name no edit. They stay, and the new list will show them.
                 let is_unlisted = old.iter().all(|old| !old.is_whole);
-                let may_be_edited = |path: &Path| is_unlisted && !path.starts_with(&record) && is_text(path);
+                let may_be_edited =
+                    |path: &Path| is_unlisted && !path.starts_with(&record) && could_be_own_work(path, None);
                 let stays = |arrival: &Arrival| may_be_edited(&arrival.to) || arrival.is_there();
                 same.par_extend(Vec::from_iter(files).into_par_iter().filter(|it| stays(it.1)).map(|it| it.0.clone()));
                 gathering.changes.needs.push(record);

@@ -2,9 +2,10 @@
 //! `torch-backend`, for one, uv asks no index that it is given for torch, and no flag turns that off.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use cudamedic_system::{Variables, files};
+use cudamedic_collect::installer_settings::uv_files;
+use cudamedic_system::Variables;
 use tempfile::NamedTempFile;
 use toml::{Table, Value};
 
@@ -89,7 +90,6 @@ const DIVERTING: [&str; 22] = [
     "group",
     "extra",
 ];
-const MAX_BYTES: u64 = 4 << 20;
 
 pub(super) struct UvSettings {
     pub variables: Variables,
@@ -108,7 +108,7 @@ impl UvSettings {
                 variables.remove(name);
             }
         }
-        let found = settings_files(inherited, folder);
+        let found = uv_files(inherited, folder);
         if !found.iter().any(|(_, settings)| diverts(settings)) {
             return Ok(Self { variables, file: None });
         }
@@ -125,38 +125,6 @@ impl UvSettings {
     pub fn files_divert(&self) -> bool {
         self.file.is_some()
     }
-}
-
-/// The project's, the user's and the system's. Of two values, the earlier counts.
-fn settings_files(variables: &Variables, folder: &Path) -> Vec<(PathBuf, Table)> {
-    let is_on = |name| variables.get(name).is_some_and(|value| !["", "0", "false"].contains(&value));
-    if let Some(named) = variables.path("UV_CONFIG_FILE") {
-        return Vec::from_iter(load(folder.join(named)));
-    }
-    if is_on("UV_NO_CONFIG") {
-        return Vec::new();
-    }
-    let project =
-        folder.ancestors().find_map(|it| load(it.join("uv.toml")).or_else(|| load(it.join("pyproject.toml"))));
-    let (user, mut system) = if cfg!(windows) {
-        (variables.path("APPDATA"), Vec::from_iter(variables.path("PROGRAMDATA")))
-    } else {
-        let user = variables.path("XDG_CONFIG_HOME").or_else(|| Some(variables.path("HOME")?.join(".config")));
-        (user, [variables.paths("XDG_CONFIG_DIRS"), vec!["/etc/xdg".into(), "/etc".into()]].concat())
-    };
-    if is_on("UV_NO_SYSTEM_CONFIG") {
-        system.clear();
-    }
-    let below = |top: PathBuf| load(top.join("uv").join("uv.toml"));
-    [project, user.and_then(below), system.into_iter().find_map(below)].into_iter().flatten().collect()
-}
-
-fn load(path: PathBuf) -> Option<(PathBuf, Table)> {
-    let mut settings: Table = files::read_text(&path, MAX_BYTES).ok()?.parse().ok()?;
-    if path.ends_with("pyproject.toml") {
-        settings = settings.get("tool")?.get("uv")?.as_table()?.clone();
-    }
-    Some((path, settings))
 }
 
 fn diverts(settings: &Table) -> bool {

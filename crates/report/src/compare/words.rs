@@ -45,6 +45,7 @@ impl Difference {
     /// As something that happened: `torch became the CPU build on 3 May 2026`.
     pub fn sentence(&self) -> String {
         let (name, [before, after]) = (self.label(), self.values());
+        let package = self.name.as_deref().unwrap_or_default();
         let is_cpu = |version: &Option<String>| version.as_ref().is_some_and(|version| version.ends_with("+cpu"));
         // A translation is free to put the date wherever its language has it.
         let (dated, day) = self.when.as_deref().map_or(("no", String::new()), |when| ("yes", date::day(when)));
@@ -55,12 +56,14 @@ impl Difference {
                 t!("change-cpu-build", name, before, after, dated, day)
             }
             (Subject::Package | Subject::GpuCode, ..) => t!("change-package", name, before, after, dated, day),
-            (Subject::Files, _, Some(_)) => {
-                t!("change-damaged", name = self.name.as_deref().unwrap_or_default(), after)
-            }
+            (Subject::Files, _, Some(_)) => t!("change-damaged", name = package, after),
+            (Subject::Files, _, None) => t!("change-whole-again", name = package, before),
             (Subject::Variable, None, _) => t!("change-set", name, after),
             (Subject::Variable, _, None) => t!("change-unset", name, before),
             (Subject::Library, _, Some(_)) => t!("change-library", name, after),
+            (Subject::Library | Subject::DriverFile, ..) => t!("change-other", name, before, after),
+            (_, None, _) => t!("change-found", name, after),
+            (_, _, None) => t!("change-not-found", name, before),
             _ => t!("change-other", name, before, after),
         };
         text.value

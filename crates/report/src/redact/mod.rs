@@ -5,6 +5,7 @@
 //! goes. Each value has one placeholder, so that paths still match each other and the diagnosis stays the same.
 
 mod at_fault;
+mod hosts;
 mod names;
 mod paths;
 mod places;

@@ -13,7 +13,7 @@ const LABEL: &str = "(?i-u:token|secret|pass(?:word|wd|phrase)|credentials?|apik
 
 /// A group's name says what it takes.
 const PLACES: &str = r#"
-    \b[A-Za-z][A-Za-z0-9+]*://(?:(?<login>[^\s"']+)@)?(?<site>{host})
+    \b[A-Za-z][A-Za-z0-9+]*://(?:(?<login>[^\s"']+|[^\s"':/]+:[^\s"'/@0-9][^\n"'/@]*)@)?(?<site>{host})
     |(?<user>{word}+(?::[^\s"'@/\\]+)?)@(?<host>{host})
     |\b(?<domain>(?:[A-Za-z0-9-]+\.)+(?:com|org|net|edu|gov|io|ai|cn|de|uk|fr|jp|ru|internal|local|lan|corp|example))\b
     |(?:{label}\\?["']?\]?[ ]*[=:][ ]*(?:(?:Bearer|Basic)[ ])?
@@ -23,6 +23,10 @@ const PLACES: &str = r#"
         |[ ]-u[ ](?<pair>[^\s:]+:)
     )(?:\\?"(?<double>[^"\n]*[^"\\\n])|'(?<single>[^'\n]+)|(?<bare>[^\s"'&=-][^\s"'&]*))
     |\b(?i-u:pass(?:word|phrase|code)|pin)[ ](?<code>[^\s"']*[0-9][^\s"']*)
+    |\bsrun:[ ]error:[ ](?<srun>{host}):[ ]task
+    |\bON[ ](?<slurm>{host})[ ]CANCELLED
+    |\b[0-9]{2}:[0-9]{2}:[0-9]{2}[ ](?<syslog>{host})[ ]kernel:
+    |\b(?<nccl>{host}):[0-9]+:[0-9]+[ ]\[[0-9]+\][ ]
     |(?<phone>(?:\B\+[0-9]{1,3}[ -][0-9]{2,4}|\([0-9]{3}\))[ -]?[0-9]{3,4}[ -][0-9]{3,4}\b)
     |(?:\B-[BIL]|\B|\b[A-Za-z]:)(?<root>[\\/])
     |\b(?<relative>[A-Za-z0-9_.-]+[\\/]+[A-Za-z0-9_.-]+[\\/])"#;
@@ -80,6 +84,9 @@ impl Filter {
             if !vocabulary::is_public_package(first) {
                 self.host(domain, private);
             }
+        } else if let Some(host) = ["srun", "slurm", "syslog", "nccl"].iter().find_map(|log| found.name(log)) {
+            self.names.add(Label::Host, host.as_str());
+            self.replace(Label::Host, host.range(), private);
         } else if let Some(value) =
             ["double", "single", "bare", "code", "phone"].iter().find_map(|group| found.name(group))
         {
@@ -87,7 +94,10 @@ impl Filter {
             let said = text[found.get_match().start()..start].to_lowercase();
             // `pip install --user torch`
             if !(said.starts_with("--user ") && vocabulary::is_public_package(value.as_str())) {
-                self.replace(label_of_value(&said), start..value.end(), private);
+                let may_hold_spaces =
+                    found.name("bare").is_some() && pattern!("pass(?:word|wd|phrase)").is_match(&said);
+                let end = if may_hold_spaces { end_of_password(text, value) } else { value.end() };
+                self.replace(label_of_value(&said), start..end, private);
             }
         }
     }
@@ -121,6 +131,19 @@ impl Filter {
 fn is_field(before: &str) -> bool {
     let is_first = pattern!("^(?:[A-Za-z]:|~)?$").is_match(before);
     is_first || before.ends_with([':', ';']) && pattern!(r"^(?:[A-Za-z]:|~)?[\\/]").is_match(before)
+}
+
+/// A password without quotes may reach to the end of the line, or to the next flag or field.
+fn end_of_password(text: &str, first_word: regex::Match) -> usize {
+    let after = &text[first_word.end()..];
+    if !after.starts_with(' ') {
+        return first_word.end();
+    }
+    if first_word.len() > 1 && first_word.as_str().ends_with([',', ';']) {
+        return first_word.end() - 1;
+    }
+    let end = pattern!(r#"[\r\n"]|[ ]+-|[ ]+[A-Za-z_]+=|[,;][ ]|[ ]*$"#).find(after);
+    first_word.end() + end.map_or(0, |end| end.start())
 }
 
 fn label_of_value(said: &str) -> Label {

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use regex::Captures;
 
+use super::hosts::is_host_name;
 use super::{Filter, split, vocabulary};
 use crate::pattern::pattern;
 use crate::placeholder::Label;
@@ -101,11 +102,9 @@ impl Filter {
         let is_joined = |left: &Range<usize>, right: &Range<usize>| matches!(&text[left.end..right.start], "-" | "_");
         let (mut made, mut copied) = (String::new(), 0);
         for compound in words.chunk_by(is_joined) {
-            if let Some(at) = self.private_part(text, compound) {
-                let value = &text[at.clone()];
-                let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
+            if let Some((label, at)) = self.private_part(text, compound) {
                 made += &text[copied..at.start];
-                made += &self.hide(if is_number { Label::Number } else { Label::Word }, value);
+                made += &self.hide(label, &text[at.clone()]);
                 copied = at.end;
             }
         }
@@ -113,14 +112,19 @@ impl Filter {
     }
 
     /// Of words that hyphens or underscores join: all if they are a name, else from the first unknown one to the last.
-    fn private_part(&self, text: &str, compound: &[Range<usize>]) -> Option<Range<usize>> {
+    fn private_part(&self, text: &str, compound: &[Range<usize>]) -> Option<(Label, Range<usize>)> {
         let whole = compound.first()?.start..compound.last()?.end;
         if self.names.find(&text[whole.clone()]).is_some() {
-            return Some(whole);
+            return Some((Label::Word, whole));
+        }
+        if is_host_name(&text[whole.clone()], &text[whole.end..]) {
+            return Some((Label::Host, whole));
         }
         let mut unknown = compound.iter().filter(|word| !self.is_known(&text[word.start..word.end]));
         let first = unknown.next()?;
-        Some(first.start..unknown.next_back().unwrap_or(first).end)
+        let part = first.start..unknown.next_back().unwrap_or(first).end;
+        let is_number = text[part.clone()].bytes().all(|byte| byte.is_ascii_digit());
+        Some((if is_number { Label::Number } else { Label::Word }, part))
     }
 
     fn is_known(&self, word: &str) -> bool {

@@ -84,9 +84,9 @@ fn users_and_hosts_in_prompts_and_logs() {
         r#"
         (base) max@titan:~/work$ python => (base) USER1@HOST1:~/work$ python
         [alice@node017 work]$ python => [USER1@HOST1 work]$ python
-        srun: error: kestrel-gpu04: task 0: Killed => srun: error: WORD1: task 0: Killed
-        *** JOB 77 ON node017 CANCELLED AT 2026-03-01T09:30:00 *** => *** JOB 77 ON WORD1 CANCELLED AT 2026-03-01T09:30:00 ***
-        Mar  3 10:00:01 kestrel kernel: NVRM: Xid 79 => Mar  3 10:00:01 WORD1 kernel: NVRM: Xid 79
+        srun: error: kestrel-gpu04: task 0: Killed => srun: error: HOST1: task 0: Killed
+        *** JOB 77 ON node017 CANCELLED AT 2026-03-01T09:30:00 *** => *** JOB 77 ON HOST1 CANCELLED AT 2026-03-01T09:30:00 ***
+        Mar  3 10:00:01 kestrel kernel: NVRM: Xid 79 => Mar  3 10:00:01 HOST1 kernel: NVRM: Xid 79
         cannot connect to (gpu.signal.edu, 29500) => cannot connect to (HOST1, 29500)
         host      : signal => host      : HOST1
         USERNAME=max hostname: titan => USERNAME=USER1 hostname: HOST1
@@ -138,13 +138,38 @@ fn secrets_of_any_shape_and_known_words_in_their_place() {
         export HF_TOKEN=open WANDB_API_KEY="two words" => export HF_TOKEN=REDACTED1 WANDB_API_KEY="REDACTED2"
         $env:DB_PASSWORD = 'x y' => $env:DB_PASSWORD = 'REDACTED1'
         {"api_key": "k-123", "n": 1} => {"api_key": "REDACTED1", "n": 1}
-        my password is secret and the token is invalid => my password is REDACTED1 and the token is invalid
+        my password is secret and the token is invalid => my password is REDACTED1
+        the token is invalid
         Authorization: Bearer open.box-123 => Authorization: Bearer REDACTED1
         https://max:p@ss/w#rd@pypi.org/simple => https://REDACTED1@pypi.org/simple
         cannot use max:master@proxy:8080 => cannot use REDACTED1@HOST1:8080
         curl -u max:master x => curl -u REDACTED1 x
         docker login nvcr.io -p master => docker login nvcr.io -p REDACTED1
         "#,
+    );
+}
+
+#[test]
+fn hosts_that_are_named_in_known_words_go() {
+    assert_lines(
+        "
+        cannot reach gpu-node-17 from login-2 => cannot reach HOST1 from HOST2
+        on compute-0-3, gpu-a100-04 and dgx-a100. => on HOST1, HOST2 and HOST3.
+        srun: error: titan: task 0: cannot reach titan => srun: error: HOST1: task 0: cannot reach HOST1
+        gpu-server:4711:4711 [0] NCCL INFO => HOST1:4711:4711 [0] NCCL INFO
+        nvidia-driver-535-server libnvidia-compute-535 onnxruntime-gpu-1.20.1 cuda-toolkit-12-8 on gpu-0",
+    );
+}
+
+#[test]
+fn every_word_of_a_password_with_spaces_goes() {
+    assert_lines(
+        "
+        password: open the light box => password: REDACTED1
+        DB_PASSWORD=open the box PORT=80 => DB_PASSWORD=REDACTED1 PORT=80
+        run.py --password open the box --port 80 => run.py --password REDACTED1 --port 80
+        the passphrase is open the box, and it failed => the passphrase is REDACTED1, and it failed
+        https://max:open the box@pypi.org/simple => https://REDACTED1@pypi.org/simple",
     );
 }
 

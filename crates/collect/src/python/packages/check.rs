@@ -7,20 +7,20 @@ use std::path::{Path, PathBuf};
 
 use cudamedic_core::kb;
 use cudamedic_core::snapshot::{Environment, FileCheck, FileProblem, FileProblemKind, Gap};
-use cudamedic_system::files;
+use cudamedic_system::files::{self, FileId};
 use cudamedic_system::hash::{self, Digest, hex};
 use rayon::prelude::*;
 
+use super::conda;
 use super::installed::{Installed, is_library, is_library_path};
 use super::inventory::Inventory;
 use super::manifest::{Entry, Manifest};
+use crate::changed_file::is_garbled;
 use crate::loader::DllLoading;
 use crate::path_text;
 use crate::paths::{existing, is_named, join, name_of};
 
 const MAX_PROBLEMS: usize = 50;
-/// How much of a changed file is searched for a NUL.
-const MAX_TEXT_BYTES: u64 = 2 << 20;
 
 /// A file on record, and what is known of the one on disk.
 struct Checked {
@@ -204,21 +204,33 @@ fn conclude(environment: &Environment, inventory: &Inventory, package: &Installe
     let location = path_text(&package.location);
     for problem in &mut problems {
         let is_changed = matches!(problem.kind, FileProblemKind::WrongSize | FileProblemKind::WrongHash);
-        problem.garbled = is_changed && is_garbled(Path::new(&problem.path));
+        problem.garbled = is_changed && !is_library(&problem.path) && is_garbled(Path::new(&problem.path));
     }
     problems.sort_by_cached_key(|FileProblem { path, kind, garbled, .. }| {
         let is_grave = *garbled || *kind == FileProblemKind::Missing;
         (!is_library(path), kb::is_never_loaded(&package.name, &location, path), !is_grave, !path.ends_with(".py"))
     });
     problems.truncate(MAX_PROBLEMS);
+    let damaged_in_cache = package.manifests.iter().filter_map(|manifest| damaged_copy(manifest, &problems)).collect();
     let manifest = package.manifests.first().map(|manifest| path_text(manifest.path()));
     let lacks_hash = |file: &&Checked| file.sha256.is_none() && !file.link && is_library_path(&file.path);
     let without_hash = files.iter().filter(lacks_hash).count() as u64;
-    FileCheck { manifest, checked: files.len() as u64, without_hash, problem_count, problems }
+    FileCheck { manifest, checked: files.len() as u64, without_hash, problem_count, problems, damaged_in_cache }
 }
 
-fn is_garbled(file: &Path) -> bool {
-    files::read_start(file, MAX_TEXT_BYTES).is_ok_and(|bytes| bytes.is_empty() || bytes.contains(&0))
+/// The package's folder in conda's cache, if one of the changed files is a hard link into it.
+fn damaged_copy(manifest: &Manifest, problems: &[FileProblem]) -> Option<String> {
+    let Manifest::CondaMeta(record) = manifest else { return None };
+    let linked = problems.iter().filter_map(|it| Some((Path::new(&it.path), FileId::of_linked(it.path.as_ref())?)));
+    let linked = Vec::from_iter(linked);
+    if linked.is_empty() {
+        return None;
+    }
+    let folder = conda::linked_from(record)?;
+    let is_there = |(path, id): &(&Path, FileId)| {
+        path.strip_prefix(manifest.root()).is_ok_and(|relative| FileId::of_linked(&folder.join(relative)) == Some(*id))
+    };
+    linked.iter().any(is_there).then(|| path_text(&folder))
 }
 
 /// Reads every other package's list, which is worth it only once a file has been found changed.

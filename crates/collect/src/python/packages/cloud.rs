@@ -25,8 +25,13 @@ pub(super) fn reason_to_leave(environment: &Environment, is_online_only: fn(&Pat
 pub(super) fn is_online_only(path: &Path) -> bool {
     use std::os::windows::fs::MetadataExt;
 
+    files::symlink_metadata(path).is_ok_and(|metadata| is_fetched_when_read(metadata.file_attributes()))
+}
+
+#[cfg(any(windows, test))]
+fn is_fetched_when_read(attributes: u32) -> bool {
     const RECALL_ON_DATA_ACCESS: u32 = 0x40_0000;
-    files::symlink_metadata(path).is_ok_and(|metadata| metadata.file_attributes() & RECALL_ON_DATA_ACCESS != 0)
+    attributes & RECALL_ON_DATA_ACCESS != 0
 }
 
 #[cfg(not(windows))]
@@ -40,6 +45,16 @@ mod tests {
 
     use super::*;
     use crate::path_text;
+
+    #[test]
+    fn a_synced_file_counts_only_while_its_data_is_not_here() {
+        // Archive, sparse, reparse point, offline, unpinned and recall on data access.
+        assert!(is_fetched_when_read(0x50_1620));
+        // A plain file, one that has been fetched, one that is kept on this device, and one that waits to be freed.
+        for attributes in [0x20, 0x420, 0x8_0420, 0x10_0420] {
+            assert!(!is_fetched_when_read(attributes), "{attributes:#x}");
+        }
+    }
 
     #[test]
     fn one_that_was_merely_found_is_left_in_the_cloud_and_counts_as_unread() {

@@ -28,10 +28,16 @@ struct Json<'a> {
     channel: Option<String>,
     url: Option<String>,
     depends: Option<Vec<String>>,
+    link: Option<Link>,
     #[serde(borrow)]
     files: Option<Vec<Text<'a>>>,
     #[serde(borrow)]
     paths_data: Option<PathsData<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Link {
+    source: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -123,6 +129,12 @@ fn parse<T>(path: &Path, then: impl FnOnce(Json) -> T) -> io::Result<T> {
 
 pub(super) fn read_entries(path: &Path, each: &mut dyn FnMut(Entry)) -> io::Result<()> {
     parse(path, |json| json.entries(each))
+}
+
+/// The folder in the cache from which a record's files were linked. It has the record's name.
+pub(super) fn linked_from(record: &Path) -> Option<PathBuf> {
+    let folder = parse(record, |json| json.link?.source).ok()??;
+    (folder.is_absolute() && folder.file_name() == record.file_stem()).then_some(folder)
 }
 
 /// A conda package, before it is matched with the Python distributions that it holds.

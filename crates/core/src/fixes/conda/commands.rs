@@ -3,6 +3,7 @@
 use crate::diagnose::Scope;
 use crate::finding::Step;
 use crate::fixes::Line;
+use crate::fixes::conda_cache;
 use crate::fixes::installer::Installer;
 use crate::fixes::wheels::requirement;
 use crate::fixes::work::Work;
@@ -75,7 +76,8 @@ impl<'a> Installer<'_, 'a> {
         let install = Step::new(t!("step-conda-install", cache)).run(os, &line.with("CONDA_PKGS_DIRS", cache));
         let names = self.own_names(packages).filter(|_| can_run(self.scope));
         let action = names.map(|packages| Action::CondaReinstall { packages });
-        Some(Work::new(self.remove_steps(packages).into_iter().chain([install]), action))
+        let steps = conda_cache::cleaning(self.scope, packages).into_iter().chain(self.remove_steps(packages));
+        Some(Work::new(steps.chain([install]), action))
     }
 }
 

@@ -22,8 +22,7 @@ pub(super) fn published(scope: &Scope, wanted: &Install, variant: Option<&str>) 
     let variant = package.variant().or(variant).or(torch_s);
     let cuda = variant.and_then(Version::from_cuda_variant).or_else(|| cuda_in_name(name));
     let code = variant.and_then(|variant| code(scope, &package, variant));
-    // A library that has its package's name stands for a list of architectures, as in a paste.
-    let libraries = Vec::from_iter(code.map(|code| Library { path: name.clone(), code, ..Library::default() }));
+    let libraries = Vec::from_iter(code.map(|code| Library::of_list(name, code)));
     let accelerator = if variant == Some("cpu") { Accelerator::Cpu } else { Accelerator::Cuda };
     Package { gpu: Some(GpuPackage { accelerator, cuda, libraries, ..GpuPackage::default() }), ..package }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use cudamedic::Report;
 use cudamedic::window::{Bookmark, removals_seen};
-use cudamedic_core::finding::{FULL_REINSTALL, Finding, Fix, Step};
+use cudamedic_core::finding::{Finding, Fix, Step};
 use cudamedic_core::plan::{self, Goal};
 use cudamedic_core::snapshot::Snapshot;
 use cudamedic_core::t;
@@ -70,8 +70,7 @@ impl Wizard<'_> {
             Some(path) => named.is_empty() || named.contains(path),
             None => true,
         };
-        let is_reinstall = bookmark.finding.fixes[0].kind() == FULL_REINSTALL && bookmark.awaits_repair();
-        Ok((is_reinstall && is_meant && !bookmark.of_paste && self.request.what_if.is_none()).then_some(bookmark))
+        Ok((bookmark.is_begun_reinstall() && is_meant && self.request.what_if.is_none()).then_some(bookmark))
     }
 
     fn stay_with(&mut self, bookmark: &Bookmark) {

@@ -81,7 +81,12 @@ pub fn place_is_kept(page: &mut Page) {
 }
 
 pub fn preview(page: &mut Page, fix: &Fix, preview: &Preview, is_verbose: bool) {
-    let steps = preview.steps.iter().chain(afterwards(fix).filter(|_| !fix.is_set_up())).cloned().collect();
+    let mut steps = preview.steps.clone();
+    // An installer's command has cudamedic's own folders and flags, and is not one to copy.
+    if !is_verbose && !preview.packages.is_empty() {
+        steps.iter_mut().for_each(|step| step.commands.clear());
+    }
+    steps.extend(afterwards(fix).filter(|_| !fix.is_set_up()).cloned());
     let shown = Fix { steps, cautions: preview.cautions.clone(), ..Fix::default() };
     page.line(0, "");
     findings::fix(page, t!("wizard-plan", fix = fix.summary), &shown);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use cudamedic_core::finding::{Finding, Fix};
+use cudamedic_core::finding::{FULL_REINSTALL, Finding, Fix};
 use cudamedic_core::overview::Link;
 use cudamedic_core::plan::{self, Goal};
 use cudamedic_core::snapshot::{Environment, Paste, Snapshot};
@@ -103,6 +103,11 @@ impl Bookmark {
     /// Whether it still holds back a repair. One that was made is not made again.
     pub fn awaits_repair(&self) -> bool {
         self.repair.is_none()
+    }
+
+    /// Whether it is a full reinstall of this computer that has not come to its end.
+    pub fn is_begun_reinstall(&self) -> bool {
+        self.finding.fixes[0].kind() == FULL_REINSTALL && self.awaits_repair() && !self.of_paste
     }
 }
 
