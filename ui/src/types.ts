@@ -529,6 +529,10 @@ export type NotChecked =
     }
   | {
       what: 'python';
+    }
+  | {
+      name: string;
+      what: 'test';
     };
 export type FixVerdict = 'remains' | 'fixed' | 'unproven' | 'needs-program' | 'other-problem';
 export type Work =

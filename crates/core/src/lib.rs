@@ -12,6 +12,7 @@ pub mod kb;
 pub mod names;
 pub mod overview;
 pub mod plan;
+pub mod proof;
 mod rules;
 pub mod set_up;
 pub mod snapshot;

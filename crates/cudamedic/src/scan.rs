@@ -13,6 +13,7 @@ use cudamedic_collect::python::Discovery;
 pub use cudamedic_collect::python::LocateError;
 use cudamedic_collect::{Host, file_deadline, os, path_text, python, silence, stack, toolkits, variables};
 use cudamedic_core::kb;
+use cudamedic_core::proof::Addons;
 use cudamedic_core::snapshot::{Accelerator, Environment, Origin, Snapshot, TestResult};
 use cudamedic_fatbin::{Isa, Sm};
 use cudamedic_system::stalls::{self, NO_ANSWER, Tell};
@@ -40,6 +41,7 @@ pub struct ScanRequest {
     /// Start no Python and launch no kernel.
     pub quick: bool,
     pub hashes: Hashes,
+    pub addons: Addons,
 }
 
 /// The environments in which every file of the GPU packages is hashed.
@@ -133,7 +135,7 @@ impl Scanner {
 
         let launches = !request.quick && request.what_if.is_none();
         let (tested, hashed) = threads::side_by_side(
-            || launches.then(|| self.tested(snapshot.clone(), &consents, progress)),
+            || launches.then(|| self.tested(snapshot.clone(), &consents, &request.addons, progress)),
             || self.hashed(&snapshot, request.hashes, progress),
         );
         let mut snapshot = tested.unwrap_or(snapshot);
@@ -155,7 +157,13 @@ impl Scanner {
     }
 
     /// The snapshot with the driver's tests, and those of each environment that may be started.
-    fn tested(&self, mut snapshot: Snapshot, consents: &[Consent], progress: &(dyn Fn(Progress) + Sync)) -> Snapshot {
+    fn tested(
+        &self,
+        mut snapshot: Snapshot,
+        consents: &[Consent],
+        addons: &Addons,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Snapshot {
         progress(Progress::Kernels);
         snapshot.tests = self.test_gpus(&snapshot, &mut |_| {});
         for index in 0..snapshot.environments.len() {
@@ -163,7 +171,7 @@ impl Scanner {
             if let Some(consent) = consents.iter().find(|consent| consent.covers(environment)) {
                 progress(Progress::Packages { environment: &environment.name });
                 snapshot.environments[index].tests =
-                    self.test_environment(&snapshot, environment, consent, &mut |_| {});
+                    self.test_environment(&snapshot, environment, consent, addons, &mut |_| {});
             }
         }
         snapshot
@@ -323,9 +331,10 @@ impl Scanner {
         snapshot: &Snapshot,
         environment: &Environment,
         consent: &Consent,
+        addons: &Addons,
         on_result: &mut dyn FnMut(&TestResult),
     ) -> Vec<TestResult> {
-        stack::run_tests(&self.host, snapshot, environment, consent, on_result)
+        stack::run_tests(&self.host, snapshot, environment, consent, addons, on_result)
     }
 
     /// Gives the installed libraries' code to the driver. The snapshot must come from a scan that ran the tests.

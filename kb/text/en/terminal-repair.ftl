@@ -58,6 +58,7 @@ wizard-unchecked-environment = The environment is no longer there.
 wizard-unchecked-package = { $package } is no longer installed.
 wizard-unchecked-files = The files were not hashed.
 wizard-unchecked-python = No kernel was launched from the environment's Python.
+wizard-unchecked-test = { $package } itself could not be tested.
 wizard-new-terminal = Open a new terminal: this one still has the old variables.
 wizard-can-undo = `cudamedic undo` puts everything back.
     .detail = `cudamedic repairs --delete { $id }` frees the { $size } of its backup.

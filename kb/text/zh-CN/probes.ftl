@@ -11,6 +11,20 @@ probe-convolution = 卷积
 probe-kernel = 核函数
 # s0u97x
 probe-conversion = 类型转换
+# pu2f9l
+probe-encoding = 编码
+# 9trv4c
+probe-filter = 滤波
+# jjb0ih
+probe-quantization = 量化
+# srvnue
+probe-attention = 注意力
+# ikveua
+probe-activation = 激活函数
+# 8dnuj0
+probe-maximum = 最大值
+# 0g34gj
+probe-import = 导入
 # 8534or
 probe-context = 已创建上下文
 # 6550xz
@@ -77,6 +91,14 @@ probe-still-compiling = 驱动仍在为这块 GPU 编译它的 PTX，这可能�
 probe-unsuited = 该测试不适用于这个版本：{ $words }
 # v28vof
 probe-imports-only = 可以导入，但没有可用的 GPU
+# s2yec6
+probe-imports = 可以导入，所需的库也能加载
+# j0x36d
+probe-loads-later = 可以导入，但可能要到使用时才加载 { $name }
+# yz4x9e
+probe-no-extension = 可以导入，但没有加载它的编译扩展
+# uzy7af
+probe-no-engine = tensorrt 没能构建引擎
 # olzqb8
 probe-finds-no-gpu = { $package } 找不到 GPU
 # wg4aks
@@ -175,3 +197,5 @@ probe-bad-pattern = `{ $id }` 的正则表达式无效：{ $why }
 probe-matches-all = `{ $id }` 会匹配任何文本：请为它提供短语或正则表达式
 # 9nt7lo
 probe-too-many-folders = 其中的文件夹太多，无法全部搜索，可能还有别的环境
+# 3qnhgu
+probe-no-part = 它没有 { $name }

@@ -110,6 +110,8 @@ wizard-unchecked-package = { $package } 已不在环境中。
 wizard-unchecked-files = 没有校验文件的哈希值。
 # unc9r2
 wizard-unchecked-python = 没有从该环境的 Python 启动核函数。
+# vbmv5w
+wizard-unchecked-test = 没能测试 { $package } 本身。
 # znwv85
 wizard-new-terminal = 请打开一个新终端：当前终端里仍是旧的环境变量。
 # 8b5sz1

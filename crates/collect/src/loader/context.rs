@@ -95,6 +95,15 @@ impl<'a> Context<'a> {
         copies
     }
 
+    /// The files that answer to this name once they are loaded by their paths, although their own lacks the version.
+    /// CUDA 12's wheel has `libnvvm.so.4` as `libnvvm.so`.
+    pub fn owned_without_version(&self, name: &str) -> Vec<(Located, PackageId)> {
+        let Some((stem, _)) = name.split_once(".so.") else { return Vec::new() };
+        let mut copies = self.owned_copies(&format!("{stem}.so"), SearchStep::Preloaded);
+        copies.retain(|(copy, _)| self.loadable(copy).is_ok_and(|binary| binary.soname.as_deref() == Some(name)));
+        copies
+    }
+
     /// Whether a program that asks for this library by name gets another copy, from `LD_LIBRARY_PATH`.
     pub fn is_overridden(&self, file: &Located, name: &str) -> bool {
         let Loader::Linux(linux) = &self.loader else { return false };

@@ -261,6 +261,9 @@ impl<'a> Process<'a> {
             Wheels::Never => false,
         };
         let mut copies = self.context.owned_copies(name, SearchStep::Preloaded);
+        if copies.is_empty() {
+            copies = self.context.owned_without_version(name);
+        }
         copies.retain(|(_, owner)| *owner == package || borrows);
         copies.sort_by_key(|(_, owner)| *owner != package);
         copies.into_iter().map(|(copy, _)| copy).collect()

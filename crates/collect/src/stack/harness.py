@@ -1,6 +1,6 @@
 """Runs one package's tests in the environment's own Python, 3.7 or later, and reports as gpu/channel.rs expects.
 
-Usage: harness.py TEST MODE [UUID...]. With the mode `import`, CUDA is not started. The GPUs named are left alone.
+Usage: harness.py PLAN, where PLAN is the JSON of a `Plan` of plan.rs.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import json
 import os
 import re
 import sys
+import tempfile
 import threading
 import time
 import traceback
@@ -20,7 +21,7 @@ from typing import Any
 # An embedded Python does not put its script's folder on the path.
 sys.path.append(os.path.dirname(os.path.abspath(__file__)))
 
-import cudamedic_operations as operations
+import cudamedic_common as common
 
 # A package may replace or close standard output.
 CHANNEL = os.dup(1)
@@ -68,45 +69,24 @@ def report_progress() -> None:
     if sys.platform == "win32":
         # Without ctypes, torch says so itself when it is imported.
         with contextlib.suppress(ImportError):
-            threading.Thread(target=report_new_dlls, args=[len(loaded_dlls())], daemon=True).start()
+            threading.Thread(target=report_new_dlls, args=[len(common.loaded_dlls())], daemon=True).start()
 
 
 if sys.platform == "win32":
-
-    def loaded_dlls() -> list[int]:
-        import ctypes
-
-        kernel32 = ctypes.WinDLL("kernel32")
-        modules, size = (ctypes.c_void_p * 4096)(), ctypes.c_ulong()
-        kernel32.K32EnumProcessModules(ctypes.c_void_p(-1), modules, ctypes.sizeof(modules), ctypes.byref(size))
-        return [module for module in modules if module]
 
     def report_new_dlls(most: int) -> None:
         """torch loads gigabytes of DLLs by foreign calls, of which Python's audit hooks hear nothing."""
         while True:
             time.sleep(0.2)
-            count = len(loaded_dlls())
+            count = len(common.loaded_dlls())
             if count > most:
                 most = count
                 send("alive")
 
 
-def loaded_files() -> list[str]:
-    if sys.platform == "win32":
-        import ctypes
-
-        kernel32 = ctypes.WinDLL("kernel32")
-        path = ctypes.create_unicode_buffer(32768)
-        handles = [ctypes.c_void_p(module) for module in loaded_dlls()]
-        return [path.value for handle in handles if kernel32.GetModuleFileNameW(handle, path, len(path))]
-    else:
-        with open("/proc/self/maps", encoding="utf-8", errors="replace") as maps:
-            return [line[line.index("/") :].rstrip("\n") for line in maps if ".so" in line and "/" in line]
-
-
 def mapped_libraries() -> list[str]:
     try:
-        return sorted(set(loaded_files()))
+        return sorted(set(common.loaded_files()))
     except (OSError, ImportError):
         return []
 
@@ -135,8 +115,8 @@ def own_words(error: BaseException) -> str:
 
 def is_our_own_mistake(error: BaseException) -> bool:
     """Whether the test asked for something that this version of the package does not have."""
-    frames = traceback.extract_tb(error.__traceback__)
-    return isinstance(error, (AttributeError, TypeError)) and frames[-1].filename == operations.__file__
+    file = os.path.basename(traceback.extract_tb(error.__traceback__)[-1].filename)
+    return isinstance(error, (AttributeError, TypeError)) and file.startswith("cudamedic_")
 
 
 class Ended(Exception):
@@ -149,12 +129,12 @@ def taking(name: str, pace: str) -> Iterator[None]:
     try:
         yield
     except BaseException as error:  # A package may even call sys.exit().
-        if isinstance(error, operations.NotApplicableError):
+        if isinstance(error, common.NotApplicableError):
             end("skipped", name, str(error))
         elif is_our_own_mistake(error):
             end("skipped", name, f"the test does not suit this version: {own_words(error)}")
         else:
-            end("failed", name, str(error) if isinstance(error, operations.NoGpuError) else own_words(error))
+            end("failed", name, str(error) if isinstance(error, common.NoGpuError) else own_words(error))
         raise Ended from error
 
 
@@ -162,7 +142,7 @@ def flat(values: Any) -> list[float]:
     return [number for value in values for number in flat(value)] if isinstance(values, list) else [float(values)]
 
 
-def check(name: str, operation: Callable[[int], operations.Result], device: int) -> None:
+def check(name: str, operation: Callable[[int], common.Result], device: int) -> None:
     with taking(name, "operation"):
         found, expected = (flat(values) for values in operation(device))
     # Written so that NaN is wrong.
@@ -179,11 +159,46 @@ def check(name: str, operation: Callable[[int], operations.Result], device: int)
         end("passed", None, f"checked {len(found)} numbers")
 
 
-def run(test: operations.Test, mode: str, left_alone: list[str]) -> None:
-    for module in test.modules:
+def import_all(modules: list[str]) -> None:
+    for module in dict.fromkeys(modules):
         with taking(f"import {module}", "import"):
             importlib.import_module(module)
-    if mode == "import":
+
+
+def load_by_name(name: str) -> None:
+    import ctypes
+
+    try:
+        ctypes.CDLL(name)
+    except OSError:
+        if sys.platform != "win32" or sys.version_info < (3, 8):
+            raise
+        # Python searches the folders that were added, and a library that opens another searches PATH.
+        ctypes.CDLL(name, winmode=0)
+
+
+def run_plain(plan: dict[str, Any]) -> None:
+    """For a package without a test of its own. It needs no GPU."""
+    import_all(plan["modules"])
+    fact("begin", {"operation": "import", "device": None, "uuid": None})
+    for name in plan["libraries"]:
+        with taking(f"load {name}", "import"):
+            load_by_name(name)
+    for name in plan["doubtful"]:
+        with taking(f"load {name}", "import"):
+            try:
+                load_by_name(name)
+            except OSError as error:
+                raise common.NotApplicableError(f"it imports, and may load {name} only when it is used") from error
+    end("passed", None, "it imports, and its libraries load")
+
+
+def run(test: common.Test, plan: dict[str, Any]) -> None:
+    import_all(plan["modules"] + test.modules)
+    if test.load:
+        with taking(f"import {test.modules[-1]}", "import"):
+            test.load()
+    if plan["import_only"]:
         end("skipped", None, "it imports, but there is no usable GPU")
         return
     fact("mapped", mapped_libraries())
@@ -193,22 +208,39 @@ def run(test: operations.Test, mode: str, left_alone: list[str]) -> None:
         uuids = visible_gpus()
         count = len(uuids) if count is None else count
         if not count:
-            raise operations.NoGpuError(f"{test.modules[-1]} finds no GPU")
+            raise common.NoGpuError(f"{test.modules[-1]} finds no GPU")
     for device in range(count):
         uuid = uuids[device] if len(uuids) == count else None
         for name, operation in test.operations.items():
             fact("begin", {"operation": name, "device": device, "uuid": uuid})
-            if uuid in left_alone:
+            if uuid in plan["left_alone"]:
                 end("skipped", None, "this GPU did not pass the driver's own tests")
                 continue
             with contextlib.suppress(Ended):
                 check(name, operation, device)
 
 
-if __name__ == "__main__":
+def own_test(name: str) -> common.Test:
+    """Only as many of the tests' modules are imported as it takes, since the last needs ctypes."""
+    modules = map(importlib.import_module, ("cudamedic_torch", "cudamedic_frameworks", "cudamedic_inference"))
+    tests: dict[str, common.Test] = next(module.TESTS for module in modules if name in module.TESTS)
+    return tests[name]
+
+
+def main(plan: dict[str, Any]) -> None:
+    # These write to the home folder as they are imported. Python has found the user's site by now.
+    if plan["test"] in ("paddle", "vllm"):
+        os.environ["HOME"] = os.environ["USERPROFILE"] = tempfile.gettempdir()
     report_progress()
     with contextlib.suppress(Ended):
-        run(operations.TESTS[sys.argv[1]], sys.argv[2], sys.argv[3:])
+        if plan["test"]:
+            run(own_test(plan["test"]), plan)
+        else:
+            run_plain(plan)
+
+
+if __name__ == "__main__":
+    main(json.loads(sys.argv[1]))
     send("done")
     # Unloading a framework can take seconds, and proves nothing.
     os._exit(0)

@@ -1,48 +1,42 @@
-//! The last rung: one operation of each GPU framework, in the environment's own Python.
+//! The last rung: a few operations of each GPU package, in the environment's own Python.
 
 mod error_code;
+mod plan;
 mod session;
 mod workspace;
 
 use cudamedic_core::kb;
-use cudamedic_core::snapshot::{Accelerator, Environment, Gpu, Outcome, Package, Rung, Snapshot, Status, TestResult};
+use cudamedic_core::proof::{self, Addons};
+use cudamedic_core::snapshot::{Environment, Gpu, Outcome, Package, Rung, Snapshot, Status, TestResult};
 use cudamedic_system::Variables;
-use wildmatch::WildMatch;
 
 use crate::gpu::deadlines::Deadlines;
 use crate::{Consent, Host, python};
+use plan::Plan;
 use workspace::Workspace;
 
-/// Each test of `cudamedic_operations.py`, in the order of running, with the distributions that call for it.
-const TESTS: [(&str, &[&str]); 8] = [
-    ("torch", &["torch"]),
-    ("torchvision", &["torchvision"]),
-    ("cupy", &["cupy", "cupy-cuda*"]),
-    ("jax", &["jax-cuda*-plugin"]),
-    ("tensorflow", &["tensorflow", "tensorflow-gpu"]),
-    ("numba", &["numba-cuda"]),
-    ("onnxruntime", &["onnxruntime-gpu", "onnxruntime"]),
-    ("ctranslate2", &["ctranslate2"]),
-];
-
-/// Tests each framework of the environment on every GPU, a process for each, and hands over the results as they come.
-/// The snapshot should already hold the driver's own tests. Builds without CUDA are left out.
+/// Tests the environment's frameworks and the chosen add-ons on every GPU, a process for each, and hands over the
+/// results as they come. The snapshot should already hold the driver's own tests. Builds without CUDA are left out.
 pub fn run_tests(
     host: &Host,
     snapshot: &Snapshot,
     environment: &Environment,
     consent: &Consent,
+    addons: &Addons,
     on_result: &mut dyn FnMut(&TestResult),
 ) -> Vec<TestResult> {
-    let wanted: Vec<_> =
-        TESTS.iter().filter_map(|(test, names)| Some((*test, package_for(environment, names)?))).collect();
     let mut results = Vec::new();
-    if wanted.is_empty() || !consent.covers(environment) {
+    if !consent.covers(environment) {
+        return results;
+    }
+    let packages = proof::to_test(snapshot, environment, addons).into_iter();
+    let plans: Vec<_> = packages.filter_map(|package| Some((package, Plan::new(environment, package)?))).collect();
+    if plans.is_empty() {
         return results;
     }
     let runner = Runner::new(host, snapshot, environment);
-    for (test, package) in wanted {
-        let runner = match test == "torchvision" && torch_is_broken(&results) {
+    for (package, plan) in plans {
+        let runner = match plan.imports_torch_first() && torch_is_broken(&results) {
             true => Err("torch itself does not work"),
             false => runner.as_ref().map_err(String::as_str),
         };
@@ -51,7 +45,7 @@ pub fn run_tests(
             results.push(result);
         };
         match runner {
-            Ok(runner) => runner.run(test, package, &mut record),
+            Ok(runner) => runner.run(plan, package, &mut record),
             Err(why) => record(TestResult {
                 outcome: Outcome::new(Status::Skipped, why),
                 ..session::blank_result(&package.name)
@@ -61,17 +55,10 @@ pub fn run_tests(
     results
 }
 
-fn package_for<'a>(environment: &'a Environment, names: &[&str]) -> Option<&'a Package> {
-    let may_have_cuda = |package: &&Package| matches!(package.accelerator(), Accelerator::Cuda | Accelerator::Unknown);
-    let named = |name: &&str| {
-        environment.gpu_packages().filter(may_have_cuda).find(|it| WildMatch::new(name).matches(&it.name))
-    };
-    names.iter().find_map(named)
-}
-
-/// Whether the results so far, which are torch's, show a fault that torchvision would only repeat.
+/// Whether torch's results show a fault that a package which builds on it would only repeat.
 fn torch_is_broken(results: &[TestResult]) -> bool {
-    results.iter().any(|result| result.outcome.failed()) && !results.iter().any(|result| result.outcome.passed())
+    let of_torch = || results.iter().filter(|result| result.package.as_deref() == Some("torch"));
+    of_torch().any(|result| result.outcome.failed()) && !of_torch().any(|result| result.outcome.passed())
 }
 
 struct Runner<'a> {
@@ -115,10 +102,11 @@ impl<'a> Runner<'a> {
         })
     }
 
-    fn run(&self, test: &str, package: &Package, on_result: &mut dyn FnMut(TestResult)) {
-        let left_alone = unusable_gpus(self.snapshot).filter_map(|gpu| gpu.uuid.as_deref());
+    fn run(&self, plan: Plan, package: &Package, on_result: &mut dyn FnMut(TestResult)) {
+        let left_alone = unusable_gpus(self.snapshot).filter_map(|gpu| gpu.uuid.clone()).collect();
+        let plan = Plan { import_only: self.import_only, left_alone, ..plan };
         let command = self.workspace.harness(self.python, self.environment, self.deadlines);
-        let command = command.args([test, if self.import_only { "import" } else { "run" }]).args(left_alone);
+        let command = command.arg(serde_json::json!(plan).to_string());
         session::run(&command, self.deadlines, &package.name, &self.snapshot.gpus, &mut |mut result| {
             if result.outcome.status == Status::TimedOut && self.must_compile(package, result.gpu) {
                 let why = "the driver was still compiling its PTX for this GPU, which can take many minutes";

@@ -17,7 +17,8 @@ use crate::gpu::deadlines::Deadlines;
 enum Fact {
     Begin {
         operation: String,
-        device: u32,
+        /// `None` for an operation that needs no GPU.
+        device: Option<u32>,
         uuid: Option<String>,
     },
     /// Every library that is loaded now.
@@ -46,7 +47,8 @@ pub fn run(
     };
     let ended = channel::listen(command, deadlines, &mut |fact| match fact {
         Fact::Begin { operation, device, uuid } => {
-            (current.operation, current.gpu) = (Some(operation), place_of(gpus, device, uuid.as_deref()));
+            current.operation = Some(operation);
+            current.gpu = device.and_then(|device| place_of(gpus, device, uuid.as_deref()));
             started = Instant::now();
         }
         Fact::Mapped(paths) => current.mapped = paths.into_iter().filter(|path| is_cuda_library(path)).collect(),

@@ -11,8 +11,13 @@ use tempfile::TempDir;
 use crate::gpu::deadlines::Deadlines;
 
 const HARNESS: &str = "harness.py";
-const SCRIPTS: [(&str, &str); 2] =
-    [(HARNESS, include_str!("harness.py")), ("cudamedic_operations.py", include_str!("cudamedic_operations.py"))];
+const SCRIPTS: [(&str, &str); 5] = [
+    (HARNESS, include_str!("harness.py")),
+    ("cudamedic_common.py", include_str!("cudamedic_common.py")),
+    ("cudamedic_frameworks.py", include_str!("cudamedic_frameworks.py")),
+    ("cudamedic_inference.py", include_str!("cudamedic_inference.py")),
+    ("cudamedic_torch.py", include_str!("cudamedic_torch.py")),
+];
 
 /// Each names a folder that some framework writes to.
 const FOLDER_VARIABLES: [&str; 10] = [

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{Machine, describe};
 use crate::finding::{Finding, Severity};
 use crate::kb::{self, Api, Role};
+use crate::proof;
 use crate::snapshot::{Accelerator, Environment, Package, TestResult, is_library};
 use crate::text::{Text, t};
 
@@ -109,8 +110,7 @@ impl<'a> Scope<'a> {
     /// The tests that exercise a package. NVIDIA's libraries have none of their own: those of their users stand in.
     pub fn tests(&self, package: &'a Package) -> Vec<&'a TestResult> {
         let users = if role(package) == Role::Nvidia { self.dependents(package) } else { Vec::new() };
-        let covers = |name: &str| name == package.name || users.iter().any(|user| user.name == name);
-        self.environment.tests.iter().filter(|test| test.package.as_deref().is_some_and(covers)).collect()
+        [package].into_iter().chain(users).flat_map(|it| proof::results(self.environment, it)).collect()
     }
 
     /// The failures that a broken driver does not explain.
@@ -123,14 +123,26 @@ impl<'a> Scope<'a> {
         self.failed_tests(package).next()
     }
 
+    /// A mere import does not count: it says nothing of a package's GPU code.
     pub fn tests_pass(&self, package: &'a Package) -> bool {
         let tests = self.tests(package);
-        tests.iter().any(|test| test.outcome.passed()) && !tests.iter().any(|test| test.outcome.failed())
+        tests.iter().any(|test| test.proves_a_launch()) && !tests.iter().any(|test| test.outcome.failed())
     }
 
     /// An error, unless the package's tests pass in spite of it.
     pub fn error_unless_it_works(&self, package: &'a Package) -> Severity {
         if self.tests_pass(package) { Severity::Warning } else { Severity::Error }
+    }
+
+    /// An error about one library, unless the package's tests pass with a library of that name loaded. Only CUDA's
+    /// libraries are on record; any other that a package is linked to is loaded with it.
+    pub fn error_unless_it_loaded(&self, package: &'a Package, library: &str) -> Severity {
+        if kb::cuda_library(library).is_none() {
+            return self.error_unless_it_works(package);
+        }
+        let tests = self.tests(package);
+        let is_loaded = tests.iter().any(|test| test.outcome.passed() && test.has_loaded(library));
+        if is_loaded && !tests.iter().any(|test| test.outcome.failed()) { Severity::Warning } else { Severity::Error }
     }
 
     /// What the package's tests showed, as evidence.

@@ -3,6 +3,7 @@
 use super::Health;
 use crate::diagnose::{Machine, role};
 use crate::kb::Role;
+use crate::proof::has_run;
 use crate::snapshot::{Accelerator, Environment, Package, Status};
 use crate::text::{Text, list, recorded, sentences, t};
 
@@ -77,11 +78,6 @@ pub(super) fn is_proven(machine: &Machine, environment: &Environment, package: &
         return machine.strongest().is_some() && sees_system;
     }
     has_run(environment, package)
-}
-
-fn has_run(environment: &Environment, package: &Package) -> bool {
-    let mut own = environment.tests.iter().filter(|test| test.package.as_ref() == Some(&package.name));
-    own.any(|test| test.proves_a_launch())
 }
 
 fn names(packages: &[&Package]) -> String {

@@ -115,7 +115,7 @@ fn severity<'a>(scope: &Scope<'a>, package: &'a Package, library: &Library, need
     if scope.is_idle(package) || is_partial && scope.failed_test(package).is_none() {
         return Some(Severity::Warning);
     }
-    Some(scope.error_unless_it_works(package))
+    Some(scope.error_unless_it_loaded(package, &needs.first()?.name))
 }
 
 /// Whether a program that imports torch first has all of these loaded.

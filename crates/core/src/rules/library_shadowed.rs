@@ -69,8 +69,7 @@ fn finding<'a>(scope: &Scope<'a>, shadow: &Shadow<'a>, alike: &[Shadow<'a>]) -> 
     let culprit = users.iter().copied().find(|user| user.name == "torch").unwrap_or(shadow.package);
     let test_fails = scope.failed_test(culprit).is_some();
     let severity = match (&shadow.harm, scope.tests_pass(culprit)) {
-        (Some(_), true) => Severity::Warning,
-        (Some(_), false) => Severity::Error,
+        (Some(_), _) => scope.error_unless_it_loaded(culprit, &shadow.need.name),
         (None, true) => Severity::Note,
         (None, false) if test_fails => Severity::Error,
         (None, false) => Severity::Warning,

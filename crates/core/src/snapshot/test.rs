@@ -4,6 +4,12 @@ use cudamedic_fatbin::Isa;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::file_name;
+use crate::kb::LibraryName;
+
+/// The operation of a package without a test of its own: it is imported, and its libraries are loaded.
+const PLAIN_IMPORT: &str = "import";
+
 /// The result of one call, or of one test.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -103,6 +109,18 @@ impl TestResult {
 
     /// Whether a kernel was launched and its numbers were right.
     pub fn proves_a_launch(&self) -> bool {
-        self.outcome.passed() && matches!(self.rung, Rung::Sass | Rung::Ptx | Rung::LargeParams | Rung::Package)
+        let launches = match self.rung {
+            Rung::Sass | Rung::Ptx | Rung::LargeParams => true,
+            Rung::Package => self.operation.as_deref() != Some(PLAIN_IMPORT),
+            Rung::Context | Rung::Memory | Rung::PtxVersion => false,
+        };
+        launches && self.outcome.passed()
+    }
+
+    /// Whether the process had loaded a library of this name. `libcublas.so.12` is `libcublas.so.12.8.4` on the disk.
+    pub fn has_loaded(&self, library: &str) -> bool {
+        let wanted = LibraryName::new(library);
+        let mut loaded = self.mapped.iter().map(|path| LibraryName::new(file_name(path)));
+        loaded.any(|name| name.stem == wanted.stem && (wanted.major.is_none() || name.major == wanted.major))
     }
 }

@@ -6,6 +6,7 @@ use clap::Args;
 use cudamedic::gpu_check::{Comparison, Fate, GpuCheck};
 use cudamedic::{Hashes, Report, ScanRequest};
 use cudamedic_core::overview::Health;
+use cudamedic_core::proof::Addons;
 use cudamedic_core::snapshot::file_name;
 use serde::Serialize;
 
@@ -32,8 +33,12 @@ struct Document<'a> {
 
 pub fn gpu_check(arguments: GpuCheckArgs) -> Result<ExitCode, Refusal> {
     let (scanner, spinner) = (scanner()?, Spinner::start());
-    let request =
-        ScanRequest { environments: arguments.environments.paths, hashes: Hashes::None, ..ScanRequest::default() };
+    let request = ScanRequest {
+        environments: arguments.environments.paths,
+        hashes: Hashes::None,
+        addons: Addons::All,
+        ..ScanRequest::default()
+    };
     let report = scanner.scan(&request, &|progress| spinner.show(progress))?;
     spinner.show(cudamedic::Progress::Kernels);
     let check = scanner.check_predictions(&report.snapshot);

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use clap::Args;
 use cudamedic::{Hashes, History, Report, ScanRequest};
 use cudamedic_core::overview::{Health, Overview};
+use cudamedic_core::proof::Addons;
 use cudamedic_core::snapshot::{Origin, Snapshot, TestResult};
 use cudamedic_core::t;
 use cudamedic_system::Variables;
@@ -102,6 +103,7 @@ pub fn test(arguments: TestArgs) -> Result<ExitCode, Refusal> {
         environments: arguments.environments.paths,
         active_only: true,
         hashes: Hashes::None,
+        addons: Addons::All,
         ..ScanRequest::default()
     };
     let report = run(&request)?;

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use cudamedic_collect::Host;
+use cudamedic_core::proof::Addons;
 use cudamedic_core::snapshot::Snapshot;
 use cudamedic_system::{terminal_variables, threads};
 
@@ -133,11 +134,12 @@ impl Window {
 
     fn test(&self, ticket: Ticket, path: &str) -> Option<()> {
         let _gpu = lock(&self.0.machine.gpu);
-        let State { facts, scanner, .. } = self.state().during(ticket)?.clone();
+        let State { facts, scanner, wizard, .. } = self.state().during(ticket)?.clone();
         let environment = facts.environment(path)?;
+        let addons = wizard.map_or(Addons::Suspects, |wizard| Addons::AfterRepairOf(Box::new(wizard.finding)));
         // The state hands this job out only after a click.
         let consent = Consent::given(environment);
-        let tests = scanner?.test_environment(&facts.snapshot, environment, &consent, &mut |result| {
+        let tests = scanner?.test_environment(&facts.snapshot, environment, &consent, &addons, &mut |result| {
             self.report(ticket, |state| state.edit_environment(path, |it| it.tests.push(result.clone())));
         });
         self.report(ticket, |state| state.finish_test(path, tests))?;

@@ -1,6 +1,7 @@
 //! Whether a fix worked. "Fixed" needs more than a finding that is gone: the checks that could show it must have run.
 
 use cudamedic_core::finding::{Finding, Severity};
+use cudamedic_core::proof;
 use cudamedic_core::snapshot::{Environment, Snapshot, TestResult};
 
 use super::view::{FixResult, FixVerdict, NotChecked};
@@ -41,11 +42,21 @@ fn not_checked(before: &Finding, environment: Option<&str>, snapshot: &Snapshot)
         Some(environment) if environment.has_gpu_packages() || before.environment.is_some() => {
             gaps.extend(lost_package(before, environment).map(|name| NotChecked::Package { name }));
             gaps.extend((!environment.hashed && environment.has_gpu_packages()).then_some(NotChecked::Files));
-            gaps.extend((!launched(&environment.tests)).then_some(NotChecked::Python));
+            gaps.extend(missing_tests(before, environment));
         }
         Some(_) => {}
     }
     gaps
+}
+
+/// Another package's launch says nothing of the one that was at fault.
+fn missing_tests(before: &Finding, environment: &Environment) -> Vec<NotChecked> {
+    let witnesses = proof::witnesses(before, environment);
+    if witnesses.is_empty() || environment.tests.is_empty() {
+        return Vec::from_iter((!launched(&environment.tests)).then_some(NotChecked::Python));
+    }
+    let unproven = witnesses.into_iter().filter(|package| !proof::has_passed(environment, package));
+    unproven.map(|package| NotChecked::Test { name: package.name.clone() }).collect()
 }
 
 /// A reinstall that stopped halfway takes the finding away together with the package.
@@ -89,7 +100,8 @@ pub(super) mod tests {
     }
 
     pub fn passed(rung: Rung) -> TestResult {
-        TestResult { rung, outcome: Outcome::new(Status::Passed, ""), ..TestResult::default() }
+        let package = (rung == Rung::Package).then(|| "kernels".to_owned());
+        TestResult { rung, package, outcome: Outcome::new(Status::Passed, ""), ..TestResult::default() }
     }
 
     fn fully_checked() -> Snapshot {
@@ -125,6 +137,12 @@ pub(super) mod tests {
         assert_eq!(gaps_after(|snapshot| snapshot.environments.clear()), [NotChecked::Environment]);
         assert_eq!(gaps_after(|snapshot| snapshot.environments[0].hashed = false), [NotChecked::Files]);
         assert_eq!(gaps_after(|snapshot| snapshot.environments[0].tests.clear()), [NotChecked::Python]);
+    }
+
+    #[test]
+    fn another_package_s_launch_proves_nothing() {
+        let gaps = gaps_after(|snapshot| snapshot.environments[0].tests[0].package = Some("torch".into()));
+        assert_eq!(gaps, [NotChecked::Test { name: "kernels".into() }]);
     }
 
     #[test]

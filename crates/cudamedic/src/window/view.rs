@@ -194,6 +194,10 @@ pub enum NotChecked {
     Files,
     /// No kernel was launched from the environment's Python.
     Python,
+    /// The own test of the package at fault, or of the one that took its place, did not run to its end.
+    Test {
+        name: String,
+    },
 }
 
 /// News that stays on show until it is dismissed. There is at most one of each kind.

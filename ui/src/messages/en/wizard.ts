@@ -205,6 +205,8 @@ export const wizard = {
           return "The packages' files were not compared with their records.";
         case 'python':
           return "No kernel ran from the environment's own Python.";
+        case 'test':
+          return `${check.name} itself could not be tested.`;
       }
     },
     comparison: 'Before and after',

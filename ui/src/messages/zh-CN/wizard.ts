@@ -193,6 +193,8 @@ export const wizard: typeof english = {
           return '软件包的文件没有与安装记录比对。';
         case 'python':
           return '没有用这个环境自己的 Python 运行核函数。';
+        case 'test':
+          return `没能测试 ${check.name} 本身。`;
       }
     },
     comparison: '前后对比',

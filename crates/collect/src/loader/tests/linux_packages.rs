@@ -154,7 +154,11 @@ fn what_torch_loads_may_serve_a_package_that_looks_nowhere() {
 #[test]
 fn a_library_that_is_opened_at_run_time_is_missed_if_the_file_names_it() {
     let mut machine = Machine::new(false);
-    machine.install("ctranslate2", "ctranslate2.libs", &[lib("libctranslate2.so.3").exports(&["libcublas.so.11"])]);
+    machine.install(
+        "ctranslate2 4.4.0",
+        "ctranslate2.libs",
+        &[lib("libctranslate2.so.3").exports(&["libcublas.so.11"])],
+    );
     assert_eq!(machine.resolve().troubles(), NONE);
 
     let cudnn = lib("libcudnn-74a4c495.so.9.1.0").exports(&["libcudnn_ops.so"]);

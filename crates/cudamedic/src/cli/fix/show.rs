@@ -144,6 +144,7 @@ pub fn result(page: &mut Page, (before, fix): (&Finding, &Fix), repair: &Repair,
         NotChecked::Package { name } => t!("wizard-unchecked-package", package = name),
         NotChecked::Files => t!("wizard-unchecked-files"),
         NotChecked::Python => t!("wizard-unchecked-python"),
+        NotChecked::Test { name } => t!("wizard-unchecked-test", package = name),
     });
     let now = result.finding.as_ref().map_or_else(|| report.overviews()[0].headline.clone(), |it| it.headline.clone());
     let states = [t!("wizard-before", headline = before.headline), t!("wizard-now", headline = now)];

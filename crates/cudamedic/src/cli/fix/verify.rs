@@ -4,6 +4,7 @@ use cudamedic::repair::{Repair, RepairOutcome, variables_after};
 use cudamedic::window::{FixResult, FixVerdict, NotChecked, judge};
 use cudamedic::{History, Report, ScanRequest};
 use cudamedic_core::in_focus;
+use cudamedic_core::proof::Addons;
 use cudamedic_core::snapshot::Origin;
 
 use super::{Account, Status, Wizard, show};
@@ -15,8 +16,9 @@ impl Wizard<'_> {
             return Ok(account);
         };
         self.scanner = self.scanner.with_variables(variables_after(self.scanner.host(), &fix.actions));
+        let addons = Addons::AfterRepairOf(Box::new(before.clone()));
         // The user's error is from before the repair.
-        let report = self.scan(&ScanRequest { error: None, ..self.request.clone() })?;
+        let report = self.scan(&ScanRequest { error: None, addons, ..self.request.clone() })?;
         let host = self.scanner.host();
         History::locate(&host.variables, host.windows).remember(&report);
 
@@ -34,9 +36,13 @@ impl Wizard<'_> {
 }
 
 /// The check that failed passes, no error is left, and every check has run that can: a what-if launches nothing, and
-/// not every package has a test.
+/// a package's test may not suit its version.
 pub(super) fn is_cured(result: &FixResult, report: &Report) -> bool {
     let is_what_if = report.snapshot.origin == Origin::WhatIf;
     matches!(result.verdict, FixVerdict::Fixed | FixVerdict::Unproven)
-        && result.not_checked.iter().all(|it| *it == NotChecked::Python || is_what_if && *it == NotChecked::Gpu)
+        && result.not_checked.iter().all(|check| match check {
+            NotChecked::Python | NotChecked::Test { .. } => true,
+            NotChecked::Gpu => is_what_if,
+            NotChecked::Environment | NotChecked::Package { .. } | NotChecked::Files => false,
+        })
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cudamedic_core::finding::{Finding, NEW_ENVIRONMENT};
+use cudamedic_core::proof::Addons;
 
 use super::view::{Offer, SetUpPhase};
 use super::{Ending, Ready, SettingUp};
@@ -95,7 +96,7 @@ impl Window {
         let place = Place::find(&scanner, &folder).map_err(RepairError::Blocked)?;
         let mut report = match &place {
             // The hint beside the folder's button says that its Python is started.
-            Place::Existing(environment) => self.scan_for_set_up(&scanner, &environment.path)?,
+            Place::Existing(environment) => self.scan_for_set_up(&scanner, &environment.path, Addons::Suspects)?,
             Place::Vacant(_) => Report::new(scanner.machine(None)),
         };
         report.snapshot.torch_index = self.state().torch_index();
@@ -135,7 +136,8 @@ impl Window {
         self.change_set_up(job, |it| it.phase = SetUpPhase::Testing);
 
         let path = repair.environment.unwrap_or_default();
-        let report = self.scan_for_set_up(&self.scanner(), &path)?;
+        let addons = Addons::AfterRepairOf(Box::new(ready.finding.clone()));
+        let report = self.scan_for_set_up(&self.scanner(), &path, addons)?;
         let result = judge(&ready.finding, Some(&path), &report.snapshot, &report.findings);
         repairer.record_outcome(&repair.id, result.verdict.into());
         self.end_set_up(job, Ending { report, repair: Some((repair.id, result)) });
@@ -145,9 +147,9 @@ impl Window {
         Ok(())
     }
 
-    fn scan_for_set_up(&self, scanner: &Scanner, path: &str) -> Result<Report, RepairError> {
+    fn scan_for_set_up(&self, scanner: &Scanner, path: &str, addons: Addons) -> Result<Report, RepairError> {
         let _gpu = lock(&self.0.machine.gpu);
-        let request = ScanRequest { environments: vec![path.into()], ..ScanRequest::default() };
+        let request = ScanRequest { environments: vec![path.into()], addons, ..ScanRequest::default() };
         scanner.scan(&request, &|_| {}).map_err(|error| RepairError::Blocked(error.to_string()))
     }
 

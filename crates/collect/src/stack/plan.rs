@@ -1,0 +1,125 @@
+//! What `harness.py` is to do with one package. It does nothing that the programs which use the package would not.
+
+use std::path::Path;
+
+use cudamedic_core::kb::{self, Role};
+use cudamedic_core::proof;
+use cudamedic_core::snapshot::{Accelerator, Environment, Library, Need, NeedState, Package, SearchStep, file_name};
+use cudamedic_system::files::Look;
+use serde::Serialize;
+
+#[derive(Default, Serialize)]
+pub struct Plan {
+    /// The package's own test. Without one it is imported, and its libraries are loaded by their names.
+    pub test: Option<&'static str>,
+    /// What is imported, before those that an own test names.
+    pub modules: Vec<String>,
+    pub libraries: Vec<String>,
+    /// The libraries that it may load by their paths only later. Missing one is no failure, and no pass.
+    pub doubtful: Vec<String>,
+    /// CUDA is not started.
+    pub import_only: bool,
+    /// The UUIDs of the GPUs that are not used.
+    pub left_alone: Vec<String>,
+}
+
+impl Plan {
+    /// `None` for a package with no test of its own and nothing to import.
+    pub fn new(environment: &Environment, package: &Package) -> Option<Self> {
+        // The add-ons' own tests compute with torch.
+        let can_run = !is_addon(package) || environment.package("torch").is_some();
+        let mut plan = Self { test: proof::own_test(&package.name).filter(|_| can_run), ..Self::default() };
+        if comes_after_torch(environment, package) {
+            plan.modules.push("torch".to_owned());
+        }
+        if plan.test.is_none() {
+            plan.modules.push(module(package)?);
+            for need in vital_needs(package).into_iter().filter(|need| is_found_by_name_alone(need)) {
+                let names = if need.state == NeedState::Unknown { &mut plan.doubtful } else { &mut plan.libraries };
+                names.push(need.name.clone());
+            }
+        }
+        Some(plan)
+    }
+
+    pub fn imports_torch_first(&self) -> bool {
+        self.modules.first().is_some_and(|module| module == "torch")
+    }
+}
+
+fn is_addon(package: &Package) -> bool {
+    kb::known_package(&package.name).is_none_or(|known| known.role == Role::Addon)
+}
+
+/// Programs import torch before its add-ons, and before a framework that has no CUDA libraries but torch's.
+fn comes_after_torch(environment: &Environment, package: &Package) -> bool {
+    let Some(torch) = environment.package("torch").filter(|_| package.name != "torch") else { return false };
+    if is_addon(package) {
+        return true;
+    }
+    let mut needs = package.libraries().iter().flat_map(|library| &library.needs);
+    let major = |package: &Package| package.cuda().map(|cuda| cuda.major());
+    torch.accelerator() == Accelerator::Cuda
+        && major(torch) == major(package)
+        && needs.any(|need| need.state == NeedState::Unknown)
+}
+
+/// The module that holds its most important library.
+fn module(package: &Package) -> Option<String> {
+    let checkout = package.gpu.as_ref()?.checkout.as_deref();
+    let roots = [Some(package.location.as_str()), checkout].into_iter().flatten().map(Path::new);
+    let mut libraries: Vec<&Library> = package.libraries().iter().collect();
+    libraries.sort_by_key(|library| library.code.is_empty());
+    let by_library = libraries.iter().find_map(|library| {
+        let path = Path::new(&library.path);
+        module_at(path, roots.clone().find(|root| path.starts_with(root))?, checkout.is_some())
+    });
+    let own = package.name.replace('-', "_");
+    // An extension beside the package is the package's to import, and one in `NAME.libs` is no module.
+    if is_package(&Path::new(&package.location).join(&own)) { Some(own) } else { by_library }
+}
+
+/// The outermost package on the way to a library, or the library itself if it is a module on its own.
+fn module_at(library: &Path, root: &Path, is_checkout: bool) -> Option<String> {
+    let outermost = library.ancestors().take_while(|folder| *folder != root).filter(|folder| is_package(folder)).last();
+    let Some(folder) = outermost else {
+        let name = library.file_name()?.to_str()?;
+        let is_module = library.parent() == Some(root) && !name.starts_with("lib") && !name.ends_with(".dll");
+        return is_module.then(|| name.split('.').next().map(str::to_owned))?;
+    };
+    // In a site folder, those above it are namespaces; in a checkout they are such as `src`.
+    let start = if is_checkout { folder.parent()? } else { root };
+    let parts: Option<Vec<&str>> = folder.strip_prefix(start).ok()?.iter().map(|part| part.to_str()).collect();
+    Some(parts?.join("."))
+}
+
+fn is_package(folder: &Path) -> bool {
+    folder.join("__init__.py").is_regular()
+}
+
+/// The CUDA libraries that an essential library needs, or else every library with GPU code. Others may serve a feature
+/// that nobody uses.
+fn vital_needs(package: &Package) -> Vec<&Need> {
+    let known = kb::known_package(&package.name);
+    let is_essential = |library: &&Library| known.is_some_and(|known| known.is_essential(file_name(&library.path)));
+    let mut needs: Vec<&Need> = package.libraries().iter().filter(is_essential).flat_map(|it| &it.needs).collect();
+    if needs.is_empty() {
+        let with_code = || package.libraries().iter().filter(|library| !library.code.is_empty());
+        let is_shared = |need: &&Need| with_code().all(|it| it.needs.iter().any(|other| other.name == need.name));
+        needs = with_code().take(1).flat_map(|library| &library.needs).filter(is_shared).collect();
+    }
+    needs.retain(|need| need.needed_by.is_none() && kb::cuda_library(&need.name).is_some());
+    needs
+}
+
+/// A library that only its user's own search path leads to cannot be asked for from Python.
+fn is_found_by_name_alone(need: &Need) -> bool {
+    use SearchStep::{AddedFolder, OwnFolder, Rpath, Runpath};
+    let Some(copy) = &need.taken else { return true };
+    let is_bundled = copy.found_by == SearchStep::Preloaded && !copy.owner.as_ref().is_some_and(|it| is_lender(it));
+    !is_bundled && !matches!(copy.found_by, Rpath | Runpath | OwnFolder | AddedFolder)
+}
+
+fn is_lender(package: &str) -> bool {
+    package == "torch" || kb::known_package(package).is_some_and(|known| known.role == Role::Nvidia)
+}
