@@ -30,6 +30,8 @@ function machineWith(t, tool) {
 
 function situationAt(t, machine, prefix, { gpu = 'RTX 4070', driver = '570.124.06' } = {}) {
   const environment = new Environment(prefix, path.join(prefix, SITE));
+  environment.python = path.join(prefix, 'bin/python');
+  environment.output = (file, ...args) => output(file, args);
   return new Situation(t, { machine, environment, whatIf: ['--gpu', gpu, '--driver', driver] });
 }
 
