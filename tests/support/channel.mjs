@@ -108,14 +108,14 @@ export function cudaVersion(version) {
   return { name: 'cuda-version', version, constrains: [`__cuda >=${version.split('.')[0]}`] };
 }
 
-/** A package for any Python, with a command, a link, and a text and a binary file that name the environment. */
+/** A package for any Python, which pip knows by another name, with a command, a link, and a text and a binary file that name the environment. */
 export const HELPER = {
   name: 'helper',
   version: '1.0',
   commands: ['helper = helper:main'],
   files: {
     ...distribution(
-      { name: 'helper', version: '1.0', files: { 'helper.py': 'def main():\n    print("helped")\n' } },
+      { name: 'helper_tools', version: '1.0', files: { 'helper.py': 'def main():\n    print("helped")\n' } },
       'site-packages',
     ),
     'share/helper/home.txt': `home=${PLACEHOLDER}/share\n`,

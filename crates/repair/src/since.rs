@@ -32,8 +32,13 @@ impl Since {
     pub fn find(journal: &Journal, changes: &Changes) -> Result<Self, RepairError> {
         let swap = Swap { changes, keep: &journal.keep(changes) };
         let listings = changes.site.as_deref().map(Listing::of_site).unwrap_or_default();
-        let (repaired, others): (Vec<&Listing>, Vec<&Listing>) =
-            listings.iter().partition(|listing| journal.head.packages.iter().any(|it| it.name == listing.name));
+        // A conda package may hold Python packages of other names.
+        let filled: HashSet<&Path> =
+            changes.files.iter().filter(|file| file.new.is_some()).filter_map(|file| file.path.parent()).collect();
+        let is_repaired = |listing: &&Listing| {
+            filled.contains(listing.record.as_path()) || journal.head.packages.iter().any(|it| it.name == listing.name)
+        };
+        let (repaired, others): (Vec<&Listing>, Vec<&Listing>) = listings.iter().partition(is_repaired);
         let newcomers = Vec::from_iter(repaired.iter().copied().filter(|listing| is_newcomer(listing, changes)));
         check_backup(journal, changes, !newcomers.is_empty())?;
         obstacles::first(obstacles::held(changes.files.iter().map(|file| file.path.as_path())))?;

@@ -176,6 +176,9 @@ fn difference(
     let is_new = |record: &&Record| is_copied_afresh(&name_of(record)) || !is_installed(record, false);
     coming.extend(of_pypi.iter().filter(is_new).cloned());
     for record in &mut coming {
+        if field(record, "kind") != "conda" {
+            record.insert("name".into(), name_of(record).into());
+        }
         record.insert("size".into(), record.get("size_bytes").cloned().unwrap_or_default());
     }
     let ordered = edits.order().into_iter().flat_map(CondaOrder::widest).map(|spec| spec.name.clone());
