@@ -57,7 +57,8 @@ step-clear-search-path = Take other CUDA folders off the search path
 step-toolkit-first = Make the right toolkit the one that is found
     .detail = Point CUDA_HOME and CUDA_PATH at it, and put its “bin” folder first on PATH. “nvcc --version” must then show it.
 step-supported-compiler = Install a C++ compiler that the toolkit accepts
-    .detail = The toolkit's installation guide lists the versions of gcc and Visual Studio.
+    .detail = gcc 11 serves CUDA 11.4 and every later one, and Visual Studio 2022 serves CUDA 12.4 and later. Older toolkits
+        take Visual Studio 2019.
 step-switch-feature-off = Switch that feature off in the program
 step-remove-setting = Remove the setting that the message names
 step-debug-program = Find the line that really fails

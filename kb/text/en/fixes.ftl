@@ -156,11 +156,14 @@ step-run-installer = Run the installer
 step-run-installer-clean = Run the installer
     .detail = Choose “Custom”, and tick “Perform a clean installation”. The screen may go dark for a moment.
 step-remove-driver = Remove the present driver
-    .detail = Use the way by which it was installed: the guide has the commands for packages, and “sudo nvidia-uninstall”
-        removes a .run file's. Do not restart until the new one is installed.
+    .detail = “sudo nvidia-uninstall” removes one that came as a .run file. Otherwise remove its packages:
+        “rpm -qf /usr/lib64/libcuda.so.1” or “pacman -Qo /usr/lib/libcuda.so.1” names the main one.
+        Do not restart until the new one is installed.
 step-nvidia-repository = Add NVIDIA's repository
-    .detail = NVIDIA's guide has a page for your distribution. Skip this if you have it already. If your driver came from
-        another source, such as RPM Fusion or Debian's non-free section, update it there or remove it first.
+    .detail = Skip this if you have it already. Your release has a folder, such as debian12/x86_64 or rhel9/x86_64, at
+        developer.download.nvidia.com/compute/cuda/repos. On Debian, install the cuda-keyring package from there; elsewhere give
+        its .repo file to “sudo dnf config-manager --add-repo” or “sudo zypper addrepo”. If your driver came from another
+        source, such as RPM Fusion or Debian's non-free section, update it there or remove it first.
 step-prepare-driver = Prepare the driver's installation
 step-packaged-driver = Install driver { $wanted }
     .detail = With Secure Boot, the driver starts only once its key is enrolled. cudamedic says so if that is needed.
@@ -168,8 +171,9 @@ step-arch-driver = Install driver { $wanted }
     .detail = The headers of your kernel must be installed too, such as linux-headers.
 step-refresh-packages = Refresh the list of packages
 step-ubuntu-driver = Install driver series { $branch }
-    .detail = If apt does not know the package, add NVIDIA's repository as its guide describes. With Secure Boot, choose
-        a password when asked, and “Enroll MOK” at the next start.
+    .detail = If apt does not know the package, install cuda-keyring from your release's folder at
+        developer.download.nvidia.com/compute/cuda/repos, and run “sudo apt update”. With Secure Boot, choose a password when
+        asked, and “Enroll MOK” at the next start.
 step-restart = Restart the computer
     .detail = Choose Restart, not Shut down. Then open cudamedic again.
 step-restart-host = Restart the container, and if that does not help its host
@@ -181,8 +185,8 @@ step-kernel-headers = Install the headers of the running kernel
     .detail = The package is called linux-headers or kernel-devel, with the version that “uname -r” prints.
 step-dkms = Build the driver's module
 step-enrol-key = Enrol the driver's signing key
-    .detail = Import the key with “mokutil --import”, as your distribution's Secure Boot guide describes, restart, and
-        choose “Enroll MOK”.
+    .detail = Run “sudo mokutil --import” with the key's file: /etc/pki/akmods/certs/public_key.der for RPM Fusion's driver, or
+        /var/lib/dkms/mok.pub for one that DKMS builds. Then restart, and choose “Enroll MOK”.
 step-import-key = Hand the key to Secure Boot
     .detail = Choose a short password when asked. You need it once, at the next start.
 step-confirm-key = Restart, and confirm the key

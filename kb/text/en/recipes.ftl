@@ -13,6 +13,8 @@ caution-twin-returns = { $twin } is required by { $users }. Installing or upgrad
     you add --no-deps.
 caution-source-package = { $package } is published only as a source package, which runs its own code as it is installed.
     cudamedic leaves that to you.
+caution-cudnn-of-torch = If this environment also has torch, this may replace the cuDNN that torch needs. Then give
+    { $package } an environment of its own.
 caution-no-driver-in-wsl = WSL uses the driver that Windows has. Never install an NVIDIA driver inside it.
 loss-guessed-name = cudamedic knows { $name } only by the pattern of its name, and cannot tell that it comes from the makers
     of { $old }.

@@ -9,7 +9,8 @@ step-empty-caches = Empty the caches of compiled GPU code
     .detail = Close your GPU programs first. The caches are filled again when they are needed.
 
 step-remove-toolkit = Remove CUDA toolkit { $cuda }
-    .detail = Use the way by which you installed it. NVIDIA's guide has the commands for both packages and .run files.
+    .detail = One from a .run file has “cuda-uninstaller” in its bin folder: run that with sudo. Otherwise remove the package
+        cuda-toolkit of that version, which on Arch is called cuda.
 step-remove-toolkit-windows = Remove CUDA toolkit { $cuda }
     .detail = Press the Windows key, type “Add or remove programs” and press Enter. In that list, uninstall each entry
         whose name starts with “NVIDIA CUDA” and ends in { $cuda }.

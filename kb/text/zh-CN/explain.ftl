@@ -77,9 +77,9 @@ step-clear-search-path = 把其他 CUDA 文件夹从搜索路径中移除
 # o09czh
 step-toolkit-first = 让程序优先找到正确的 CUDA Toolkit
     .detail = 把 CUDA_HOME 和 CUDA_PATH 指向它，并把它的“bin”文件夹放在 PATH 的最前面。之后“nvcc --version”应当显示这个版本。
-# 0elly5
+# hj51qo
 step-supported-compiler = 安装 CUDA Toolkit 支持的 C++ 编译器
-    .detail = CUDA Toolkit 的安装指南列出了支持的 gcc 和 Visual Studio 版本。
+    .detail = gcc 11 适用于 CUDA 11.4 及之后的所有版本，Visual Studio 2022 适用于 CUDA 12.4 及之后的版本。更旧的 Toolkit 请用 Visual Studio 2019。
 # ckrgcc
 step-switch-feature-off = 在程序中关闭这项功能
 # z5ftnt

@@ -213,12 +213,12 @@ step-run-installer = 运行安装程序
 # sue8k2
 step-run-installer-clean = 运行安装程序
     .detail = 选择“自定义”，并勾选“执行清洁安装”。屏幕可能会短暂变黑。
-# t0c9yh
+# yzki4a
 step-remove-driver = 卸载现有的驱动
-    .detail = 当初怎么装的，就用对应的方式卸载：软件包方式的命令见指南；用 .run 文件安装的，请运行“sudo nvidia-uninstall”。装好新驱动之前不要重启。
-# lpkhfw
+    .detail = 用 .run 文件安装的，请运行“sudo nvidia-uninstall”。否则请卸载它的软件包：“rpm -qf /usr/lib64/libcuda.so.1”或“pacman -Qo /usr/lib/libcuda.so.1”会给出其中主要的那个。装好新驱动之前不要重启。
+# sw6obr
 step-nvidia-repository = 添加 NVIDIA 的软件源
-    .detail = NVIDIA 的指南里有针对你的发行版的页面。如果已经添加过，请跳过这一步。如果你的驱动来自其他来源（如 RPM Fusion 或 Debian 的 non-free），请通过原来源更新，或者先卸载。
+    .detail = 如果已经添加过，请跳过这一步。developer.download.nvidia.com/compute/cuda/repos 下有对应你的系统版本的文件夹，如 debian12/x86_64 或 rhel9/x86_64。在 Debian 上，安装其中的 cuda-keyring 包；在其他系统上，把其中的 .repo 文件交给“sudo dnf config-manager --add-repo”或“sudo zypper addrepo”。如果你的驱动来自其他来源（如 RPM Fusion 或 Debian 的 non-free），请通过原来源更新，或者先卸载。
 # ygg2qv
 step-prepare-driver = 为安装驱动做准备
 # vtwe46
@@ -229,9 +229,9 @@ step-arch-driver = 安装驱动：{ $wanted }
     .detail = 还必须安装你的内核的头文件，例如 linux-headers。
 # k1q0gz
 step-refresh-packages = 刷新软件包列表
-# snv83q
+# evu2gc
 step-ubuntu-driver = 安装 { $branch } 系列驱动
-    .detail = 如果 apt 找不到这个包，请按 NVIDIA 的指南添加它的软件源。如果开启了安全启动，请按提示设置密码，并在下次开机时选择“Enroll MOK”。
+    .detail = 如果 apt 找不到这个包，请从 developer.download.nvidia.com/compute/cuda/repos 下对应你的系统版本的文件夹安装 cuda-keyring，再运行“sudo apt update”。如果开启了安全启动，请按提示设置密码，并在下次开机时选择“Enroll MOK”。
 # 1oe4tp
 step-restart = 重启电脑
     .detail = 请选择“重启”，不要选“关机”。之后再打开 cudamedic。
@@ -248,9 +248,9 @@ step-kernel-headers = 安装当前内核的头文件
     .detail = 软件包名为 linux-headers 或 kernel-devel，版本要与“uname -r”的输出一致。
 # h0zolg
 step-dkms = 编译驱动的内核模块
-# aj1a82
+# 5qqica
 step-enrol-key = 登记驱动的签名密钥
-    .detail = 按照发行版的安全启动指南，用“mokutil --import”导入密钥，重启后选择“Enroll MOK”。
+    .detail = 运行“sudo mokutil --import”并加上密钥文件：RPM Fusion 的驱动是 /etc/pki/akmods/certs/public_key.der，由 DKMS 编译的驱动是 /var/lib/dkms/mok.pub。然后重启，选择“Enroll MOK”。
 # hovkly
 step-import-key = 把密钥交给安全启动
     .detail = 按提示设置一个简短的密码。它只在下次开机时用一次。

@@ -21,6 +21,8 @@ fix-compile-for-cuda = 启用 CUDA 编译 { $package }
 caution-twin-returns = { $users } 依赖 { $twin }。再次安装或升级它们时，{ $twin } 会被重新装回来，除非加上 --no-deps。
 # c5s0ud
 caution-source-package = { $package } 只以源码包的形式发布，安装时会运行它自己的代码。cudamedic 把这一步留给你来做。
+# b86ef2
+caution-cudnn-of-torch = 如果这个环境里还有 torch，这一步可能会替换掉 torch 需要的 cuDNN。那样的话，请给 { $package } 单独建一个环境。
 # smdzz9
 caution-no-driver-in-wsl = WSL 使用 Windows 里的驱动。切勿在 WSL 里安装 NVIDIA 驱动。
 # lj9eue

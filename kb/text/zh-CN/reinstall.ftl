@@ -9,9 +9,9 @@ step-check-files = 检查 { $package } 的每个文件
 # ffbqk8
 step-empty-caches = 清空已编译 GPU 代码的缓存
     .detail = 请先关闭使用 GPU 的程序。缓存会在需要时自动重建。
-# j61ixs
+# 6a00t8
 step-remove-toolkit = 卸载 CUDA Toolkit { $cuda }
-    .detail = 当初怎么装的，就用对应的方式卸载。NVIDIA 的指南里有软件包和 .run 文件两种方式的命令。
+    .detail = 用 .run 文件安装的，其 bin 文件夹里有“cuda-uninstaller”，用 sudo 运行它即可。否则请卸载该版本的 cuda-toolkit 软件包，它在 Arch 上叫 cuda。
 # nhjqmc
 step-remove-toolkit-windows = 卸载 CUDA Toolkit { $cuda }
     .detail = 按 Windows 键，输入“添加或删除程序”，再按 Enter。在列表中，卸载所有名称以“NVIDIA CUDA”开头、以 { $cuda } 结尾的项目。

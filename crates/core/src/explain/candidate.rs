@@ -50,10 +50,10 @@ pub(super) fn finding(facts: &Facts, entry: &Entry, candidate: &Candidate, decid
     Finding { culprit, dead_ends: entry.dead_ends.clone(), ..finding }
 }
 
-/// The GPU package whose code failed, where the text lists no torch to blame.
+/// The GPU package whose code failed, else a torch that is only mentioned, where the text lists no torch to blame.
 fn known_failing(facts: &Facts) -> Option<Package> {
-    let name =
-        facts.failing_package().filter(|name| kb::known_package(name).is_some() || kb::recipe(name).is_some())?;
+    let known = facts.failing_package().filter(|name| kb::known_package(name).is_some() || kb::recipe(name).is_some());
+    let name = known.or_else(|| (facts.has_clue("torch") && !facts.failed_in_extension()).then_some("torch"))?;
     let unlisted = || Package { name: name.into(), ..Package::default() };
     facts.scope.torch().is_none().then(|| facts.scope.environment.package(name).cloned().unwrap_or_else(unlisted))
 }

@@ -21,6 +21,12 @@ fn finding(scope: &Scope, recipe: &'static Recipe) -> Option<Finding> {
     if parts.iter().any(|part| part.accelerator() == Accelerator::Cuda || scope.is_explained(&part.name)) {
         return None;
     }
+    // Some apps keep a CUDA build under a name of its own beside the plain one, and choose between them.
+    let own_build = format!("{}-cuda", recipe.name());
+    if scope.all_packages().any(|other| other.name.starts_with(&own_build) && other.accelerator() == Accelerator::Cuda)
+    {
+        return None;
+    }
     let without_cuda = parts.iter().find(|part| lacks_cuda(scope, recipe, part))?;
     let culprit = parts.iter().find(|part| part.name == recipe.name()).unwrap_or(without_cuda);
     let severity = severity(scope, recipe, culprit)?;

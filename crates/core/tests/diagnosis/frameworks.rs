@@ -80,7 +80,9 @@ fn a_cpu_build_matters_as_far_as_it_is_there_for_itself() {
     quiet(&rtx4090("570.124", [required_by(onnxruntime(), "chromadb", "")]));
     quiet(&rtx4090("570.124", [required_by(onnxruntime(), "insightface", ""), torch()]));
     only(&rtx4090("570.124", [onnxruntime(), torch()]), CpuOnlyBuild, Note);
-    only(&rtx4090("570.124", [cpu_build("llama-cpp-python", "0.3.16"), torch()]), CpuOnlyBuild, Error);
+    let llama = || cpu_build("llama-cpp-python", "0.3.16");
+    only(&rtx4090("570.124", [llama(), torch()]), CpuOnlyBuild, Error);
+    quiet(&rtx4090("570.124", [llama(), package("llama-cpp-python-cuda", "0.3.16", "12", &[])]));
 }
 
 #[test]

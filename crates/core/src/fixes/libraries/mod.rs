@@ -90,5 +90,8 @@ pub(crate) fn fix(scope: &Scope, package: &str, cure: &Cure) -> Fix {
     } else {
         t!("fix-supply-libraries", package, packages = list(cure.wanted.iter().map(|wanted| &wanted.name)))
     };
-    cure.fix(scope, summary)
+    // A paste may leave out a torch that is there.
+    let has_cudnn = cure.wanted.iter().any(|wanted| wanted.name.starts_with(nvidia_wheels::CUDNN));
+    let may_displace = has_cudnn && scope.machine.is_paste() && scope.torch().is_none();
+    cure.fix(scope, summary).cautions(may_displace.then(|| t!("caution-cudnn-of-torch", package)))
 }
