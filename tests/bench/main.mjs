@@ -6,6 +6,7 @@ import path from 'node:path';
 
 import { realTorch } from '../real/support.mjs';
 import { write } from '../support/environment.mjs';
+import { NETWORK_VARIABLES, installUv, realVenv } from '../support/index.mjs';
 import { GPUS, Machine } from '../support/machine.mjs';
 import { cuobjdump } from '../support/nvcc.mjs';
 import { command, forget, inTurns } from './measure.mjs';
@@ -61,6 +62,23 @@ function log(megabytes) {
   return ours(['explain', write(path.join(machine.root, `${megabytes}.log`), lines.join('') + error)], /ptx-too-new/);
 }
 
+/** The preview of giving a real JAX its CUDA build, and the installer's own dry run of that, both from PyPI. */
+function preview(installer) {
+  Object.assign(machine.variables, NETWORK_VARIABLES, { UV_NO_CACHE: '1', PIP_NO_CACHE_DIR: '1' });
+  const environment = realVenv(machine, { installer, folder: `${installer}/.venv` });
+  environment.pip('install', '--quiet', 'jax==0.10.2');
+  const dryRun = ['install', '--dry-run', 'jax[cuda12]'];
+  // Without that feature, pip downloads whole wheels from an index that serves no metadata.
+  const own =
+    installer === 'uv'
+      ? [installUv(machine), 'pip', ...dryRun, '--python', environment.python]
+      : [environment.python, '-m', 'pip', ...dryRun, '--use-feature=fast-deps'];
+  return [
+    ours(['fix', '--dry-run', '--env', environment.path, ...WHAT_IF], /jax-cuda12-pjrt[^]*Download: /),
+    command(['/bin/sh', '-c', '"$@" 2>&1', 'sh', ...own], /jax-cuda12-pjrt/, { env: machine.env }),
+  ];
+}
+
 const LIBRARY = path.join(torch.site, 'torch/lib/libtorch_cuda.so');
 /** `most` is the target for our time over the peer's; of several peers, the slowest counts. */
 const CASES = {
@@ -80,6 +98,8 @@ const CASES = {
   deep: { most: 1.25, cold: true, sides: () => [scan('--deep'), hashLargeFiles()] },
   default: { most: 1.25, startsPython: true, sides: () => besideItsHalves({ CUDA_VISIBLE_DEVICES: '-1' }) },
   'default-one-import': { most: 1.25, startsPython: true, sides: () => besideItsHalves({}) },
+  'preview-pip': { most: 1.5, startsPython: true, sides: () => preview('pip') },
+  'preview-uv': { most: 1.5, startsPython: true, sides: () => preview('uv') },
   environments: { most: 11, grows: true, sides: () => [environments(100), environments(10)] },
   log: { most: 11, grows: true, sides: () => [log(100), log(10)] },
   window: {

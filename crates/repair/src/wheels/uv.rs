@@ -86,13 +86,18 @@ impl Uv {
     }
 
     /// A source package would run its own code to build itself.
-    fn fresh(&self, verb: &str, index: Option<&Index>) -> (Line, Variables) {
-        let line = self.pip(verb).args(["--only-binary=:all:", "--no-cache", "--no-progress"]);
+    fn fresh(&self, verb: &str, cache: &str, index: Option<&Index>) -> (Line, Variables) {
+        let line = self.pip(verb).args(["--only-binary=:all:", cache, "--no-progress"]);
         let mut variables = self.settings.variables.clone();
         match index {
             Some(index) => (index.add(setting(index), line, &mut variables), variables),
             None => (line, variables),
         }
+    }
+
+    /// The runs of one preview share a cache of their own, so that the index is asked once.
+    fn asking(&self, verb: &str, index: Option<&Index>, runner: Runner) -> (Line, Variables) {
+        self.fresh(verb, &format!("--cache-dir={}", runner.scratch.join("answers").display()), index)
     }
 
     /// It starts in the environment, above which it finds the project's own configuration.
@@ -117,7 +122,7 @@ impl Uv {
         index: Option<&Index>,
         runner: Runner,
     ) -> Result<Vec<Wheel>, Failure> {
-        let (line, variables) = self.fresh("install", index);
+        let (line, variables) = self.asking("install", index, runner);
         let runner = Runner { variables: &variables, ..runner };
         let output = self.run(&line.args(["--dry-run"]).args(words), input, runner, &mut |_| {})?;
         Ok(additions(&output.stderr_text(), index))
@@ -167,9 +172,10 @@ impl Uv {
     /// Adds the address and size of each wheel, as far as uv tells them.
     pub fn locate(&self, mut wheels: Vec<&mut Wheel>, index: Option<&Index>, runner: Runner) {
         let Ok(pins) = Wheel::pins(wheels.iter().map(|wheel| &**wheel)) else { return };
-        let (line, variables) = self.fresh("compile", index);
+        let (line, variables) = self.asking("compile", index, runner);
         let line = line.args(["--no-deps", "--no-header", "--format=pylock.toml", "-"]);
-        let output = self.run(&line, &pins.join("\n"), Runner { variables: &variables, ..runner }, &mut |_| {});
+        let compile = |line| self.run(&line, &pins.join("\n"), Runner { variables: &variables, ..runner }, &mut |_| {});
+        let output = compile(line.clone().args(["--offline"])).or_else(|_| compile(line));
         let lock = output.ok().and_then(|output| toml::from_slice::<Lock>(&output.stdout).ok());
         for locked in lock.unwrap_or_default().packages {
             let is_only = locked.wheels.len() == 1;
@@ -183,7 +189,7 @@ impl Uv {
 
     /// The user's own link mode may be one that points into the cache, which is deleted at once.
     pub fn staging(&self, index: Option<&Index>) -> (Line, Variables) {
-        let (line, variables) = self.fresh("install", index);
+        let (line, variables) = self.fresh("install", "--no-cache", index);
         (line.args(["--no-deps", "--no-compile-bytecode", "--link-mode=hardlink"]), variables)
     }
 
