@@ -59,6 +59,20 @@ test('JAX for a GTX 1080 is that for CUDA 12, although the driver has 13', (t) =
   assert.deepEqual(plugins, ['jax-cuda12-plugin']);
 });
 
+test('vLLM comes in the release for a torch that runs here, and insightface without the CPU twin', (t) => {
+  const { machine, target } = fromNothing(t);
+  const versions = (name) => {
+    const { packages } = machine.json('setup', name, ...target, '--dry-run').preview;
+    return Object.fromEntries(packages.map((change) => [change.name, change.to]));
+  };
+  const { vllm, torch } = versions('vllm');
+  assert.deepEqual([vllm, torch], ['0.19.1', '2.10.0']);
+  assert.deepEqual(
+    Object.keys(versions('insightface')).filter((name) => name.startsWith('onnxruntime')),
+    ['onnxruntime-gpu'],
+  );
+});
+
 /** uv's list of downloads, with conda-forge's Python in place of the one on GitHub. */
 function pythonMirror(machine) {
   const [prefix, folder] = [condaPrefix('python', ['python=3.12']), machine.folder('pythons')];

@@ -61,8 +61,12 @@ impl Wish {
         &self.wanted
     }
 
+    fn has(&self, name: &str) -> bool {
+        self.wanted.iter().any(|wanted| wanted.name == name)
+    }
+
     fn add(&mut self, name: &str) {
-        if self.wanted.iter().all(|wanted| wanted.name != name) {
+        if !self.has(name) {
             self.wanted.push(Wanted { name: name.into(), ..Wanted::default() });
         }
     }
@@ -98,30 +102,34 @@ impl Wish {
         })
     }
 
-    /// Those whose builds no table has. Only the installer can tell what they bring along.
-    fn unlisted(&self) -> Vec<Wanted> {
-        let is_listed = |name: &str| {
-            TORCH_FAMILY.contains(&name) || recipes::recipe_for(name).is_some() || set_up::is_built_per_torch(name)
-        };
-        self.wanted.iter().filter(|wanted| !is_listed(&wanted.name)).cloned().collect()
-    }
-
-    /// The same wish for those alone, to ask the installer with.
+    /// The wish for those alone whose builds no table has. Only the installer can tell what they bring along.
     pub fn probe(&self) -> Option<Self> {
-        Some(Self { wanted: self.unlisted(), ..self.clone() }).filter(|probe| !probe.wanted.is_empty())
+        let is_in_tables = |name: &str| {
+            TORCH_FAMILY.contains(&name)
+                || recipes::recipe_for(name).is_some()
+                || set_up::is_built_per_torch(name)
+                || set_up::is_listed(name) && self.has("torch")
+        };
+        let wanted: Vec<Wanted> = self.wanted.iter().filter(|wanted| !is_in_tables(&wanted.name)).cloned().collect();
+        (!wanted.is_empty()).then(|| Self { wanted, ..self.clone() })
     }
 
-    /// Takes note of a package that the installer would bring, and chooses its build if it is a framework.
-    pub fn brings(&mut self, name: &str, version: &str) {
-        if name == "torch" {
+    /// Takes the names and versions of the packages that the installer would bring, and chooses the frameworks' builds.
+    pub fn brings(&mut self, packages: &[(&str, &str)]) {
+        if let Some((_, version)) = packages.iter().find(|(name, _)| *name == "torch") {
             self.newest_torch = Version::leading(version);
+            self.add("torch");
         }
-        let is_framework =
-            kb::recipe(name).is_some_and(|it| it.name() == name && !it.incidental.iter().any(|it| it == name));
-        if TORCH_FAMILY.contains(&name) || is_framework {
-            self.add(name);
+        for &(name, _) in packages {
+            let is_framework =
+                kb::recipe(name).is_some_and(|it| it.name() == name && !it.incidental.iter().any(|it| it == name));
+            // Beside a torch that is coming, the installer takes them from its index, in the versions that are required.
+            let is_companion = TORCH_FAMILY.contains(&name) && !self.has("torch");
+            if is_framework || is_companion {
+                self.add(name);
+            }
+            self.needs_cuda |= kb::known_package(name).is_some();
         }
-        self.needs_cuda |= kb::known_package(name).is_some();
     }
 
     /// Whether anything shows that one of the packages uses the GPU.

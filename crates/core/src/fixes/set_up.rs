@@ -1,6 +1,6 @@
 //! The one repair that gives an environment GPU builds of the packages that the user names.
 
-use super::addons::{self, Change};
+use super::addons::{self, Beside, Change};
 use super::installer::Installer;
 use super::recipes::{self, Build};
 use super::require::Cure;
@@ -23,7 +23,10 @@ struct Order<'w> {
     frameworks: Vec<Framework<'w>>,
     /// Add-ons whose makers publish a wheel for each torch, where PyPI has only their source.
     per_torch: Vec<&'w Wanted>,
-    /// The installer chooses these by itself.
+    /// Other add-ons of which the table says which release goes with which torch. Left to itself, an installer goes
+    /// back by years, to one that names no torch.
+    listed: Vec<&'w Wanted>,
+    /// The installer finds these and what they require. The `listed` ones are among them.
     others: Vec<Wanted>,
 }
 
@@ -61,7 +64,10 @@ fn with_wheels(scope: &Scope, wanted: &[Wanted], newest_torch: Option<&Version>)
         let frameworks = order.frameworks.iter().map(|framework| framework.fix(scope, major));
         let others = Cure { wanted: order.others.clone(), ..Cure::default() };
         let others = (!order.others.is_empty()).then(|| others.fix(scope, summary()));
-        joined(summary(), first.into_iter().chain(frameworks).chain(others).collect())
+        let mut fix = joined(summary(), first.into_iter().chain(frameworks).chain(others).collect());
+        let twins = order.twins(&fix).filter(|_| !fix.actions.is_empty());
+        fix.actions.extend(twins);
+        fix
     };
 
     if order.family.iter().all(|wanted| wanted.name != "torch") {
@@ -81,7 +87,7 @@ fn with_wheels(scope: &Scope, wanted: &[Wanted], newest_torch: Option<&Version>)
     let fix = |(choice, is_from_pypi): (&Choice, bool)| {
         let fix = torch::install(scope, choice);
         let mut first = vec![if is_from_pypi { from_own_index(fix) } else { fix }];
-        for change in order.per_torch.iter().filter_map(|wanted| published_for(scope, wanted, choice)) {
+        for change in order.addons().filter_map(|wanted| published_for(scope, wanted, choice, is_from_pypi)) {
             let work = change.work(scope, Some(&choice.release.torch));
             first.push(Change::add_to(Installer::new(scope).fix(summary(), work), change));
         }
@@ -92,7 +98,13 @@ fn with_wheels(scope: &Scope, wanted: &[Wanted], newest_torch: Option<&Version>)
 
 impl<'w> Order<'w> {
     fn new(scope: &Scope, wanted: &'w [Wanted]) -> Result<Self, Box<Fix>> {
-        let mut order = Self { family: Vec::new(), frameworks: Vec::new(), per_torch: Vec::new(), others: Vec::new() };
+        let mut order = Self {
+            family: Vec::new(),
+            frameworks: Vec::new(),
+            per_torch: Vec::new(),
+            listed: Vec::new(),
+            others: Vec::new(),
+        };
         let mut known: Vec<&Recipe> = Vec::new();
         for package in wanted {
             if TORCH_FAMILY.contains(&package.name.as_str()) {
@@ -101,6 +113,7 @@ impl<'w> Order<'w> {
                 order.per_torch.push(package);
             } else if kb::recipe(&package.name).is_none() {
                 order.others.push(package.clone());
+                order.listed.extend(Some(package).filter(|it| is_listed(&it.name) && it.versions.is_empty()));
             }
             let Some(recipe) = recipes::recipe_for(&package.name) else { continue };
             if !known.iter().any(|it| it.name() == recipe.name()) {
@@ -110,6 +123,19 @@ impl<'w> Order<'w> {
             }
         }
         Ok(order)
+    }
+
+    fn addons(&self) -> impl Iterator<Item = &'w Wanted> {
+        self.per_torch.iter().chain(&self.listed).copied()
+    }
+
+    /// Keeps out the CPU twins of the fix's frameworks, which another package may require: insightface does onnxruntime.
+    fn twins(&self, fix: &Fix) -> Option<Action> {
+        let required = || fix.actions.iter().flat_map(Action::required).map(|wanted| &wanted.name);
+        let recipes = required().filter_map(|name| kb::recipe(name));
+        let twins = recipes.flat_map(|recipe| &recipe.incidental).filter(|twin| required().all(|name| name != *twin));
+        let packages: Vec<String> = twins.filter(|_| !self.others.is_empty()).cloned().collect();
+        (!packages.is_empty()).then_some(Action::Remove { packages })
     }
 
     /// Those for which every framework has a build, best first.
@@ -134,19 +160,21 @@ impl<'w> Order<'w> {
     /// are compiled for PyPI's torch, and PyPI is within reach of more people.
     fn torch_builds(&self, scope: &Scope, majors: &[u32], newest: Option<&Version>) -> Vec<(&'static Choice, bool)> {
         let is_on_pypi = |it: &Choice| !scope.environment.windows && it.build.variant == it.release.pypi_variant;
-        let best = |is_wanted: &dyn Fn(&Choice) -> bool| {
+        let best_with = |addons: &[&Wanted], is_from_pypi: bool| {
             let fits = |it: &Choice| {
-                is_wanted(it)
+                (!is_from_pypi || is_on_pypi(it))
                     && self.allows(it)
                     && newest.is_none_or(|last| it.release.torch <= *last)
-                    && self.per_torch.iter().all(|wanted| published_for(scope, wanted, it).is_some())
+                    && addons.iter().all(|wanted| published_for(scope, wanted, it, is_from_pypi).is_some())
             };
             let of_major =
                 |major: &u32| choose_among(scope, Allowing::default(), |it| fits(it) && it.cuda.major() == *major);
             let shared = majors.iter().filter(|_| !self.frameworks.is_empty()).find_map(of_major);
             shared.or_else(|| choose_among(scope, Allowing::default(), fits))
         };
-        let (of_makers, of_pypi) = (best(&|_| true), best(&is_on_pypi));
+        let all = Vec::from_iter(self.addons());
+        let best = |is_from_pypi| best_with(&all, is_from_pypi).or_else(|| best_with(&self.per_torch, is_from_pypi));
+        let (of_makers, of_pypi) = (best(false), best(true));
         let mut builds = Vec::from_iter(of_makers.map(|choice| (choice, false)));
         if let Some(choice) = of_pypi {
             let is_same = of_makers.is_some_and(|best| std::ptr::eq(best, choice));
@@ -182,7 +210,11 @@ impl<'w> Order<'w> {
     fn for_installed_torch(&self, scope: &Scope) -> Result<Vec<Fix>, Box<Fix>> {
         let (torch, gpu) = (list(scope.torch().map(Package::label)), scope.machine.gpu_label());
         let none = |name: &str| Fix::single(Step::new(t!("step-no-wheel", packages = list([name, &torch]), gpu)));
-        self.per_torch.iter().map(|it| addons::install(scope, &it.name).ok_or_else(|| none(&it.name).into())).collect()
+        let published = |wanted: &&Wanted| addons::install(scope, &wanted.name);
+        match self.per_torch.iter().find(|wanted| published(wanted).is_none()) {
+            Some(wanted) => Err(none(&wanted.name).into()),
+            None => Ok(self.addons().filter_map(|wanted| published(&wanted)).collect()),
+        }
     }
 
     /// For the torch that is there: from the part of PyTorch's index that has it, and from PyPI if that has it too.
@@ -233,15 +265,20 @@ fn named_major(wanted: &Wanted) -> Option<u32> {
 }
 
 pub(crate) fn is_addon(name: &str) -> bool {
-    kb::known_package(name).is_some_and(|known| known.role == Role::Addon) || is_built_per_torch(name)
+    kb::known_package(name).is_some_and(|known| known.role == Role::Addon) || is_listed(name)
 }
 
 pub(crate) fn is_built_per_torch(name: &str) -> bool {
     kb::builds_of_addon(name).any(kb::AddonBuild::is_built_for_each_torch)
 }
 
-fn published_for(scope: &Scope, wanted: &Wanted, torch: &Choice) -> Option<Change> {
-    Change::to_build(scope, &Package { name: wanted.name.clone(), ..Package::default() }, &torch.beside(scope))
+pub(crate) fn is_listed(name: &str) -> bool {
+    kb::builds_of_addon(name).next().is_some()
+}
+
+fn published_for(scope: &Scope, wanted: &Wanted, torch: &Choice, is_from_pypi: bool) -> Option<Change> {
+    let absent = Package { name: wanted.name.clone(), ..Package::default() };
+    Change::to_build(scope, &absent, &Beside { is_from_pypi, ..torch.beside(scope) })
 }
 
 /// PyPI spells its builds' versions without their CUDA.

@@ -151,7 +151,7 @@ impl SetUp<'_> {
             // What stops this is met again below, unless it is only that the user's index has no torch.
             if let Some(Ok(plan)) = finding.fixes.first().map(|fix| resolve(&finding, fix)) {
                 let coming = plan.preview().packages.iter().filter(|change| change.from.is_none());
-                coming.for_each(|change| wish.brings(&change.name, change.to.as_deref().unwrap_or_default()));
+                wish.brings(&Vec::from_iter(coming.filter_map(|it| Some((it.name.as_str(), it.to.as_deref()?)))));
             }
         }
         let mut finding = wish.finding(snapshot, environment, making);

@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 use cudamedic_core::finding::{Fix, Install};
 use cudamedic_core::kb::{self, Role};
+use cudamedic_core::plan::Action;
 use cudamedic_core::snapshot::{Environment, Package};
 use cudamedic_core::text::t;
 use cudamedic_core::{Line, Version};
@@ -159,6 +160,7 @@ impl Wheels {
         for choice in choices {
             all.extend(choice.resolve(target, fix, &all, &installer, runner)?);
         }
+        all.retain(|wheel| !is_removed_twin(fix, &wheel.name));
         if all.is_empty() {
             return Ok(None);
         }
@@ -262,6 +264,15 @@ impl Wheels {
         staging.check_lengths(&staged.sites, target.site()?)?;
         Ok(staged)
     }
+}
+
+/// A CPU twin that the fix removes stays out although a new package requires it. Its GPU twin has the same module.
+fn is_removed_twin(fix: &Fix, name: &str) -> bool {
+    let removes =
+        |action: &Action| matches!(action, Action::Remove { packages } if packages.iter().any(|it| it == name));
+    kb::recipe(name).is_some_and(|recipe| recipe.incidental.iter().any(|twin| twin == name))
+        && fix.actions.iter().any(removes)
+        && fix.install.iter().all(|install| install.name != name)
 }
 
 /// Each index that a wheel comes from, the user's own first.
