@@ -96,6 +96,13 @@ impl IndexPart {
         Some((normalise(fields.next()?), fields.next()?))
     }
 
+    /// For a project's manifest: `pytorch-cu128`.
+    pub fn name(&self) -> String {
+        let id = serde_json::to_value(self.id).unwrap_or_default();
+        let name = format!("{}-{}", id.as_str().unwrap_or("index"), self.part.trim_end_matches(".html"));
+        normalise(&name.replace(|c: char| !c.is_ascii_alphanumeric(), "-"))
+    }
+
     pub fn address(&self) -> String {
         format!("{}/{}", self.id.address(), self.part)
     }

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use cudamedic_collect::{Host, python};
 use cudamedic_core::finding::{Cause, Finding, Fix, Severity};
-use cudamedic_core::snapshot::{Environment, Origin, Snapshot};
+use cudamedic_core::snapshot::{Environment, Origin, Relapse, Snapshot, parent};
 use cudamedic_core::t;
 pub use cudamedic_repair::{
     Event, FileDiff, PackageChange, Preview, Repair, RepairError, RepairOutcome, RepairState, Stage, Unwatched, Watch,
@@ -99,6 +99,12 @@ impl Repairer {
         let (Some(scanned), Some(mut now)) = (snapshot.environments.iter().find(|it| is_it(it)), found) else {
             return Err(RepairError::ByHand(t!("repair-not-here").into()));
         };
+        // An environment that lies outside its project is known for that project's when it is seen from there.
+        if let Some(project) = scanned.tools.lock_file.as_deref().filter(|_| now.tools.lock_file.is_none()).map(parent)
+        {
+            let host = Host { working_folder: Some(project.into()), ..self.scanner.host().clone() };
+            now = python::locate(&host, Path::new(path)).into_iter().flatten().find(is_it).unwrap_or(now);
+        }
         python::read_packages(self.scanner.host(), &mut now, &[]);
         let labels = |it: &Environment| Vec::from_iter(it.gpu_packages().map(|package| package.label()));
         match labels(scanned) == labels(&now) {
@@ -146,6 +152,12 @@ pub fn same_fault(before: &Finding, now: &Finding) -> bool {
         && now.severity <= before.severity.max(Severity::Warning)
 }
 
+/// The repairs of an environment that cured a fault, and whose packages have changed since.
+pub(crate) fn relapses(host: &Host, environment: &Environment) -> Vec<Relapse> {
+    let home = home::folder(&host.variables, host.windows);
+    home.map(|home| Store::new(&home).relapses(&environment.path)).unwrap_or_default()
+}
+
 /// The repairs of the machine and of a snapshot's environments, as a report lists them.
 pub(crate) fn tried(home: &Path, snapshot: &Snapshot) -> Vec<crate::Repair> {
     use crate::RepairOutcome as Told;
@@ -154,6 +166,7 @@ pub(crate) fn tried(home: &Path, snapshot: &Snapshot) -> Vec<crate::Repair> {
             (RepairState::Unreadable, _) => return None,
             (RepairState::Done, Some(RepairOutcome::Fixed)) => Told::Fixed,
             (RepairState::Done, Some(RepairOutcome::NotFixed)) => Told::NotFixed,
+            (RepairState::Done, Some(RepairOutcome::Reverted | RepairOutcome::Outdated)) => Told::Superseded,
             (RepairState::Done, _) => Told::Unverified,
             (RepairState::RolledBack, _) => Told::RolledBack,
             (RepairState::Undone, _) => Told::Undone,

@@ -275,6 +275,7 @@ impl Scanner {
                 if !results().contains_key(&index) && silence::within(environment).is_none() {
                     let mut environment = environment.clone();
                     python::read_packages(&host, &mut environment, &limited);
+                    environment.relapses = crate::repair::relapses(&host, &environment);
                     if silence::within(&environment).is_none() {
                         results().insert(index, environment);
                     }

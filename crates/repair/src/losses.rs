@@ -98,7 +98,7 @@ pub(crate) fn requirements(
 }
 
 /// NVIDIA's wheels that put the same files down for two versions of CUDA: `nvidia-nccl-cu12` and `nvidia-nccl-cu13`.
-fn are_twins(one: &str, other: &str) -> bool {
+pub(crate) fn are_twins(one: &str, other: &str) -> bool {
     let (Some((stem, own)), Some((other_stem, theirs))) = (one.rsplit_once("-cu1"), other.rsplit_once("-cu1")) else {
         return false;
     };

@@ -17,6 +17,7 @@ use crate::conda::{self, CondaPackage, Transaction, pixi};
 use crate::edits::edited;
 use crate::error::At;
 use crate::losses::{losses, lost_edits};
+use crate::project::{self, Project, Shelf};
 use crate::rewrite::Rewrite;
 use crate::staging::Staging;
 use crate::swap::{Gathering, is_under};
@@ -42,6 +43,10 @@ pub(crate) struct Packages {
     pub edits: Vec<PathBuf>,
     /// The project's own files, which change with the packages.
     pub rewrites: Vec<Rewrite>,
+    /// The wheels that cudamedic makes for a project.
+    pub shelf: Option<Shelf>,
+    /// What the user should know of those files.
+    cautions: Vec<String>,
     /// The wheels go to the user's personal site folder, because the environment's own is read-only.
     is_read_only: bool,
     /// It may hold the pip that is used.
@@ -87,7 +92,9 @@ impl Packages {
                 _ => {}
             }
         }
-        let variables = activated(host, &environment);
+        let mut variables = activated(host, &environment);
+        let project = Project::open(&environment, fix)?;
+        project.iter().for_each(|project| project.lend_index(&mut variables));
         let in_place = if would_swap_shared(&environment, fix) { &[][..] } else { &installed };
         let scratch = TempDir::with_prefix("cudamedic-").at(&std::env::temp_dir())?;
         let runner = Runner { variables: &variables, scratch: scratch.path(), watch };
@@ -125,8 +132,10 @@ impl Packages {
             return Err(RepairError::failed(t!("repair-nothing-to-get", packages)));
         }
         let headers = python_archive.map(|archive| Headers::find(&target.environment, archive, runner)).transpose()?;
+        let mut lasting = project::make_last(project.as_ref(), &target, (fix, mirror), &mut wheels, runner)?;
+        removed.extend(lasting.orphans);
         let (staging, edits) = (Staging::new(&target.root, os, &variables), Vec::new());
-        let rewrites = transactions.iter_mut().flat_map(|it| std::mem::take(&mut it.rewrites)).collect();
+        lasting.rewrites.extend(transactions.iter_mut().flat_map(|it| std::mem::take(&mut it.rewrites)));
         let mut packages = Self {
             target,
             variables,
@@ -139,7 +148,9 @@ impl Packages {
             preloaded,
             headers,
             edits,
-            rewrites,
+            rewrites: lasting.rewrites,
+            shelf: lasting.shelf,
+            cautions: lasting.cautions,
             is_read_only,
             scratch,
         };
@@ -219,6 +230,10 @@ impl Packages {
         uv_cache(&self.target.environment, Runner { variables: &self.variables, scratch: self.scratch.path(), watch })
     }
 
+    pub fn preload_version(&self) -> &str {
+        self.shelf.as_ref().and_then(Shelf::preload_version).unwrap_or(preload::VERSION)
+    }
+
     pub fn download_bytes(&self) -> Option<u64> {
         let of_conda =
             self.conda.iter().map(|package| package.bytes).chain(self.transactions.iter().map(Transaction::bytes));
@@ -256,7 +271,7 @@ impl Packages {
         }
         if !self.preloaded.is_empty() {
             preview.steps.push(Step::new(t!("step-make-findable", package = list(&self.preloaded))));
-            preview.packages.push(change(DISTRIBUTION, Some(preload::VERSION.into()), Some(0)));
+            preview.packages.push(change(DISTRIBUTION, Some(self.preload_version().into()), Some(0)));
         }
         if let Some(headers) = &self.headers {
             preview.steps.push(Step::new(t!("step-fetch-headers")));
@@ -273,6 +288,7 @@ impl Packages {
         if !preview.packages.is_empty() {
             preview.steps.push(Step::new(t!("repair-step-swap")));
         }
+        preview.cautions.extend(self.cautions.iter().cloned());
         if !self.rewrites.is_empty() {
             preview.files = self.rewrites.iter().map(Rewrite::diff).collect();
             let names = preview.files.iter().map(|file| file_name(&file.path));

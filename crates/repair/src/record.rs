@@ -1,6 +1,7 @@
 //! A past or interrupted repair, as the user sees it.
 
 use cudamedic_core::finding::Finding;
+use cudamedic_core::snapshot::Replacement;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,8 @@ pub struct Repair {
     pub state: RepairState,
     /// What the check after it showed.
     pub outcome: Option<RepairOutcome>,
+    /// The packages that are no longer as it left them.
+    pub changed_since: Vec<Replacement>,
     pub backup_bytes: u64,
     /// The folder of the files that an undo overwrote, which are kept until the repair is deleted.
     pub overwritten: Option<String>,
@@ -34,6 +37,12 @@ pub struct Repair {
 }
 
 impl Repair {
+    /// Whether it is in effect, and was never shown to cure its fault.
+    pub fn was_in_vain(&self) -> bool {
+        self.state == RepairState::Done
+            && matches!(self.outcome, None | Some(RepairOutcome::Unverified | RepairOutcome::NotFixed))
+    }
+
     /// Whether it is a try that failed without a trace, which no list for people shows.
     pub fn left_nothing(&self) -> bool {
         self.state == RepairState::RolledBack && self.overwritten.is_none()
@@ -67,6 +76,10 @@ pub enum RepairOutcome {
     /// The finding is gone, but a check could not run.
     Unverified,
     NotFixed,
+    /// A package that it replaced or removed is back.
+    Reverted,
+    /// A package that it installed has been exchanged for a third version.
+    Outdated,
 }
 
 impl RepairState {

@@ -39,6 +39,11 @@ impl Rewrite {
         self.file.path()
     }
 
+    /// The file as it is before the repair.
+    pub fn file(&self) -> &TextFile {
+        &self.file
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -11,6 +11,7 @@ use cudamedic_system::access::{self, private};
 use crate::child::Runner;
 use crate::journal::{Journal, Phase};
 use crate::packages::Packages;
+use crate::rewrite::Rewrite;
 use crate::since::Since;
 use crate::swap::{Changes, Gathering, Swap};
 use crate::undo::{close, reopen_workshop, restore};
@@ -117,9 +118,9 @@ fn make_ready(
     inspect: Inspect,
     watch: &dyn Watch,
 ) -> Result<Changes, RepairError> {
-    let mut gathering = Gathering::default();
+    let (mut gathering, mut rewrites) = (Gathering::default(), Vec::new());
     if let Some(packages) = &plan.packages {
-        fetch(packages, &mut gathering, inspect, watch)?;
+        rewrites = fetch(packages, &mut gathering, inspect, watch)?;
         // The download may have taken an hour.
         if packages.target.is_stale() {
             return Err(RepairError::blocked(t!("repair-stale")));
@@ -132,7 +133,7 @@ fn make_ready(
     let setting = plan.setting();
     setting.chores().iter().try_for_each(|chore| (chore.gather)(&setting, &mut gathering))?;
     if let Some(packages) = &plan.packages {
-        rewrite::gather(&packages.rewrites, packages.staging.workshop(), &mut gathering)?;
+        rewrite::gather(&rewrites, packages.staging.workshop(), &mut gathering)?;
     }
     rewrite::gather(&plan.kernel_files, journal.folder(), &mut gathering)?;
     obstacles::first(obstacles::unchangeable(&gathering).or_else(|| obstacles::held(gathering.taken())))?;
@@ -151,12 +152,13 @@ fn make_ready(
     Ok(changes)
 }
 
+/// The answer has the user's files as they are to be written.
 fn fetch(
     packages: &Packages,
     gathering: &mut Gathering,
     inspect: Inspect,
     watch: &dyn Watch,
-) -> Result<(), RepairError> {
+) -> Result<Vec<Rewrite>, RepairError> {
     let (target, staging) = (&packages.target, &packages.staging);
     staging.make()?;
     let scratch = staging.scratch();
@@ -190,17 +192,27 @@ fn fetch(
         let staged = headers.stage(&target.environment, &staging.workshop().join("h"), runner)?;
         staged.deliver(target, &going, gathering, watch)?;
     }
-    if staged.is_none() && !is_solved && packages.preloaded.is_empty() {
-        return Ok(());
-    }
-    watch.event(Event::Stage(Stage::Checking));
     let sites = staged.as_ref().map(|staged| staged.sites.clone()).unwrap_or_default();
-    let preloads = inspect(&sites)?;
-    let mut deliveries = Vec::from_iter(staged);
-    if !packages.preloaded.is_empty() {
-        deliveries.push(preload::stage(&staging.workshop().join("g"), target.site()?, &sites, preloads)?);
+    let mut preloads = Preloads::new();
+    if staged.is_some() || is_solved || !packages.preloaded.is_empty() {
+        watch.event(Event::Stage(Stage::Checking));
+        preloads = inspect(&sites)?;
     }
-    deliveries.iter().try_for_each(|staged| staged.deliver(target, &going, gathering, watch))
+
+    let (mut deliveries, generated) = (Vec::from_iter(staged), staging.workshop().join("g"));
+    let (mut rewrites, mut shelf) = (packages.rewrites.clone(), packages.shelf.clone());
+    if !packages.preloaded.is_empty() {
+        let preload = preload::generate(packages.preload_version(), target.site()?, &sites, preloads);
+        match &mut shelf {
+            Some(shelf) => shelf.complete(preload, &mut rewrites)?,
+            None => deliveries.push(preload.stage(&generated, None)?),
+        }
+    }
+    if let Some(shelf) = shelf {
+        deliveries.extend(shelf.stage(&generated)?);
+    }
+    deliveries.iter().try_for_each(|staged| staged.deliver(target, &going, gathering, watch))?;
+    Ok(rewrites)
 }
 
 /// Makes `new_folder` by renaming one from `from`, which fails between volumes and between two mounts of one.

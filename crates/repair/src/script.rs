@@ -14,6 +14,11 @@ pub(crate) fn scripts(os: &Os, fix: &Fix, packages: Option<&Packages>) -> Vec<Co
     if fix.actions.iter().any(|action| action.preloaded().is_some()) {
         return Vec::new();
     }
+    // Nor would one that left out an edit. In a project, only its own tool makes a change that lasts.
+    if fix.steps.iter().any(|step| step.id.starts_with("edit-")) {
+        return Vec::new();
+    }
+    let packages = packages.filter(|packages| packages.shelf.is_none());
     let shells: &[Shell] = if os.is_windows() { &[Shell::Powershell, Shell::Cmd] } else { &[Shell::Bash] };
     let script = |&shell: &Shell| {
         let lines = packages.and_then(|packages| resolved(shell, fix, packages)).or_else(|| as_advised(shell, fix))?;

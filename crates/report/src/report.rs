@@ -73,6 +73,8 @@ pub enum RepairOutcome {
     /// The user had its changes put back.
     Undone,
     Interrupted,
+    /// Another program has changed its packages since.
+    Superseded,
 }
 
 impl RepairOutcome {
@@ -83,6 +85,7 @@ impl RepairOutcome {
             Self::Unverified => (Health::Unknown, t!("report-repair-unverified")),
             Self::RolledBack => (Health::Error, t!("report-repair-rolled-back")),
             Self::Undone => (Health::Unknown, t!("report-repair-undone")),
+            Self::Superseded => (Health::Warning, t!("report-repair-superseded")),
             Self::Interrupted => (Health::Warning, t!("report-repair-interrupted")),
         };
         (health, text.value)

@@ -45,8 +45,6 @@ caution-next-fault = Another problem lies behind this one, and needs its own fix
 caution-every-program = Every program that you start gets this { $name }.
 caution-gpu-left-out = This build has no code for your { $gpu }.
 caution-conda-to-pip = This replaces conda's torch with PyTorch's own wheel, which pip manages from then on.
-caution-lock-file = { $file } still names the old packages, and the next sync would bring them back. Make the same
-    change in the project's settings.
 caution-removed = Programs that need { $package } will stop working; those that merely prefer it will run without.
 caution-no-user-site = Other Pythons will no longer see the packages in that folder either.
 caution-wsl-driver = Do this in Windows. Never install an NVIDIA driver inside WSL.
@@ -118,15 +116,6 @@ step-long-paths = Let Windows use long paths
 
 ## Making a change last
 
-step-uv-edit = Name PyTorch's index in the project
-    .detail = Otherwise the next “uv sync” or “uv run” brings the old build back. In { $project }, add these two lines to
-        pyproject.toml under [tool.uv], or merge them with what is there: “{ $index }” and “{ $sources }”.
-step-poetry-source = Name PyTorch's index in the project
-    .detail = Otherwise the next “poetry install” brings the old build back.
-step-lock-again = Write the new versions into { $file }
-step-launcher-edit = Keep { $app } on this build
-    .detail = { $app } installs its own choice of torch whenever it sets its environment up again. Add this line near the
-        top of { $file }, and take --reinstall-torch out of that file if it is there: { $line }
 
 ## Compiling
 

@@ -87,8 +87,6 @@ caution-every-program = 你启动的所有程序都会得到这个 { $name }。
 caution-gpu-left-out = 这个版本不含适用于你的 { $gpu } 的代码。
 # rx139r
 caution-conda-to-pip = 这会把 conda 的 torch 换成 PyTorch 官方的 wheel，此后由 pip 管理。
-# 13iid0
-caution-lock-file = { $file } 里记录的仍是旧的软件包，下次同步时会把它们装回来。请在项目配置中做同样的修改。
 # nyc742
 caution-removed = 必须依赖 { $package } 的程序将无法运行；只是优先使用它的程序仍可运行。
 # sksp0k
@@ -172,17 +170,6 @@ step-vc-runtime = 安装微软的 Visual C++ 运行库
 # k9gbdp
 step-long-paths = 允许 Windows 使用长路径
     .detail = { $package } 有一个文件的路径超过了 Windows 目前允许的长度，因此无法安装。请在用“以管理员身份运行”打开的终端里执行这条命令。
-# ckqooq
-step-uv-edit = 在项目中指定 PyTorch 的软件源
-    .detail = 否则下次“uv sync”或“uv run”会把旧版本装回来。请在 { $project } 的 pyproject.toml 中，把这两行加到 [tool.uv] 下面，或与已有内容合并：“{ $index }”和“{ $sources }”。
-# rfy0ql
-step-poetry-source = 在项目中指定 PyTorch 的软件源
-    .detail = 否则下次“poetry install”会把旧版本装回来。
-# cou57t
-step-lock-again = 把新版本写入 { $file }
-# 68e61c
-step-launcher-edit = 让 { $app } 一直使用这个版本
-    .detail = { $app } 每次重建环境时都会安装它自己选定的 torch。请在 { $file } 靠前的位置加上下面这一行；如果该文件里有 --reinstall-torch，请删掉：{ $line }
 # 8685qz
 step-install-toolkit = 安装 CUDA Toolkit { $cuda }
     .detail = 在安装程序中只选 CUDA Toolkit，不要勾选它附带的驱动。

@@ -26,6 +26,8 @@
     fixed: 'good',
     unverified: 'note',
     'not-fixed': 'warning',
+    reverted: 'warning',
+    outdated: 'note',
   };
   const standing = $derived(state === 'done' ? (repair.outcome ?? state) : state);
   const detail = $derived(

@@ -7,7 +7,9 @@ mod discover;
 mod layout;
 mod locate;
 mod packages;
+mod pins;
 pub mod preload;
+mod project;
 mod search;
 mod sites;
 #[cfg(test)]
@@ -21,8 +23,11 @@ pub use locate::{LocateError, locate};
 pub use packages::{
     ListedFile, Listing, hash_files, install_root, markers, normalise, parse_requirement, read_packages,
 };
+pub use pins::requirement_part;
 pub use tools::user_uv;
 pub use workspace::notebook;
 
+/// Ends the version of an empty wheel that stands in for a package, so that Poetry does not install the real one.
+pub const PLACEHOLDER_LABEL: &str = "cudamedic.empty";
 /// How the folders of the Microsoft Store's Pythons are named.
 pub(crate) const STORE_PUBLISHER: &str = "PythonSoftwareFoundation.";

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use cudamedic_core::snapshot::{Environment, EnvironmentKind, Tools};
+use cudamedic_core::snapshot::{Environment, EnvironmentKind, ProjectTool, Tools};
 use cudamedic_system::files::{self, Look};
 
 use super::activation::program_folders;
 use super::layout::{Layout, holder};
+use super::{pins, project};
 use crate::installer_settings::{diverting_pip, diverting_uv};
-use crate::paths::{existing, is_named, name_of, program_in, real};
+use crate::paths::{existing, is_named, name_of, program_in, settings_text};
 use crate::{Host, path_text};
 
 const CONDA_PROGRAMS: [&str; 3] = ["conda", "mamba", "micromamba"];
@@ -18,18 +19,28 @@ pub(super) fn find(host: &Host, layout: &Layout, environment: &Environment) -> T
     let marker = marker.as_deref().unwrap_or("EXTERNALLY-MANAGED");
     let is_marked = ["lib", "lib64", "Lib"].iter().any(|lib| layout.prefix.join(lib).join(marker).is_there());
     let has_pip = environment.sites.iter().any(|site| Path::new(&site.path).join("pip/__main__.py").is_there());
-    Tools {
+    let mut tools = Tools {
         has_pip,
         diversions: if has_pip { diverting_pip(host, &layout.prefix) } else { diverting_uv(host, &layout.prefix) },
         uv: uv(host, layout).as_deref().map(path_text),
         conda: conda(host, layout).as_deref().map(path_text),
         pixi: pixi(host, environment.kind).as_deref().map(path_text),
-        lock_file: lock_file(host, layout, environment.kind).as_deref().map(path_text),
+        lock_file: lock_file(host, layout, environment).as_deref().map(path_text),
+        launcher: pins::launcher(environment).as_deref().map(path_text),
         externally_managed: layout.venv.is_none() && is_marked,
         lacks_headers: environment.kind == EnvironmentKind::Embedded
             && layout.windows
             && existing(&layout.prefix, "Include/Python.h", true).is_none(),
+        ..Tools::default()
+    };
+    if tools.project_tool() == Some(ProjectTool::Poetry) {
+        tools.poetry = poetry(host, layout).as_deref().map(path_text);
     }
+    if is_unused(&tools, environment) {
+        tools.lock_file = None;
+    }
+    tools.pins = pins::find(environment, tools.lock_file.as_deref().map(Path::new));
+    tools
 }
 
 fn uv(host: &Host, layout: &Layout) -> Option<PathBuf> {
@@ -92,33 +103,28 @@ fn maker(prefix: &Path) -> Option<PathBuf> {
     Some(command[..end].into())
 }
 
-fn lock_file(host: &Host, layout: &Layout, kind: EnvironmentKind) -> Option<PathBuf> {
-    let beside =
-        |project: &Path, names: &[&str]| names.iter().map(|name| project.join(name)).find(|path| path.is_regular());
-    match kind {
-        EnvironmentKind::Pixi => beside(layout.prefix.ancestors().nth(3)?, &["pixi.lock"]),
-        _ if is_named(&layout.prefix, &[".venv"]) => beside(layout.prefix.parent()?, &["uv.lock", "poetry.lock"]),
-        // Poetry names an environment in its cache after the project, which is usually named after its folder.
-        EnvironmentKind::Poetry => {
-            let project = real(host.working_folder.as_ref()?);
-            let start = format!("{}-", name_of(&project).to_lowercase().replace(['_', '.', ' '], "-"));
-            beside(&project, &["poetry.lock"]).filter(|_| name_of(&layout.prefix).starts_with(&start))
-        }
-        _ => uv_lock_elsewhere(host, layout),
+fn lock_file(host: &Host, layout: &Layout, environment: &Environment) -> Option<PathBuf> {
+    match environment.kind {
+        EnvironmentKind::Pixi => Some(layout.prefix.ancestors().nth(3)?.join("pixi.lock")).filter(|it| it.is_regular()),
+        _ => project::lock_file(host, layout, environment),
     }
 }
 
-/// A uv project's `.venv` may be a link into uv's cache, and `UV_PROJECT_ENVIRONMENT` may name any folder in its place.
-fn uv_lock_elsewhere(host: &Host, layout: &Layout) -> Option<PathBuf> {
-    layout.venv.as_ref()?;
-    let named = host.variables.path("UV_PROJECT_ENVIRONMENT");
-    let around_working_folder = host.working_folder.iter().flat_map(|folder| folder.ancestors());
-    for project in around_working_folder.chain(layout.reached_as.ancestors()) {
-        let lock_file = project.join("uv.lock");
-        let environment = project.join(named.as_deref().unwrap_or(Path::new(".venv")));
-        if lock_file.is_regular() && real(&environment) == layout.prefix {
-            return Some(lock_file);
-        }
-    }
-    None
+/// Its own installer and pipx put it where a window that was started from the desktop may not have it on PATH.
+fn poetry(host: &Host, layout: &Layout) -> Option<PathBuf> {
+    let own = [host.in_home(".local/bin"), host.variables.path("POETRY_HOME").map(|home| home.join("bin"))];
+    let on_windows = host.config_folder().map(|folder| folder.join("Python").join("Scripts"));
+    let mut folders =
+        own.into_iter().chain([on_windows]).flatten().chain(program_folders(&layout.prefix, false, layout.windows));
+    host.programs("poetry").next().or_else(|| folders.find_map(|folder| program_in(&folder, "poetry", host.windows)))
+}
+
+/// A clone may have a lock file for a tool that its user does without.
+fn is_unused(tools: &Tools, environment: &Environment) -> bool {
+    let Some(tool) = tools.project_tool().filter(|_| tools.has_pip && tools.project_program().is_none()) else {
+        return false;
+    };
+    let infos = environment.sites.iter().flat_map(|site| files::children(site.path.as_ref()));
+    let mut installers = infos.filter(|path| name_of(path).ends_with(".dist-info")).map(|info| info.join("INSTALLER"));
+    !installers.any(|path| settings_text(&path).is_some_and(|name| name.starts_with(&tool.to_string())))
 }

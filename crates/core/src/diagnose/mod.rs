@@ -5,6 +5,7 @@ mod assessment;
 mod build;
 mod ids;
 mod machine;
+mod relapse;
 mod ruled_out;
 mod scope;
 
@@ -54,7 +55,7 @@ fn run_rules(machine: &Machine) -> Vec<Finding> {
                 finding.environment = Some(environment.path.clone());
                 finding.ruled_out = ruled_out::for_environment(&scope, &finding);
                 scope.record(&finding);
-                findings.push(finding);
+                findings.push(relapse::tell(environment, finding));
             }
         }
     }

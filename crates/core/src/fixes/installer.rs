@@ -4,12 +4,12 @@ use super::diversions::overruling;
 use super::ownership::{may_change, owns, python_runs};
 use super::wheels::{Wheels, requirement};
 use super::work::Work;
-use super::{Line, conda};
+use super::{Line, conda, project};
 use crate::diagnose::Scope;
 use crate::finding::{Fix, NEW_ENVIRONMENT, Step};
 use crate::names::is_name;
 use crate::plan::Action;
-use crate::snapshot::{Diversion, Environment, EnvironmentKind, Os, Package, file_name};
+use crate::snapshot::{Diversion, Environment, EnvironmentKind, Os, Package};
 use crate::text::{Text, list, t};
 
 /// With it, uv asks no index that it is given for torch.
@@ -65,7 +65,9 @@ impl<'s, 'a> Installer<'s, 'a> {
             Fix { new_python: self.environment.python_version.clone(), ..fix }
         } else {
             let actions = if may_change(self.scope) { work.actions() } else { Vec::new() };
-            Fix::new(summary, self.prepare(!work.is_for_conda()).into_iter().chain(work.steps)).automated(actions)
+            let (work, cautions) = project::lasting(self.scope, work);
+            let steps = self.prepare(!work.is_for_conda()).into_iter().chain(work.steps);
+            Fix::new(summary, steps).automated(actions).cautions(cautions)
         }
     }
 
@@ -105,7 +107,8 @@ impl<'s, 'a> Installer<'s, 'a> {
     /// Whether a repair can install these packages, in place of any that are there.
     pub fn may_replace<'n>(&self, names: impl Iterator<Item = &'n str>) -> bool {
         let mut replaced = names.filter_map(|name| self.environment.package(name));
-        python_runs(self.scope) && replaced.all(|package| owns(self.scope, package))
+        // The actions for a paste are never run, but its steps follow from them.
+        self.scope.machine.is_paste() || python_runs(self.scope) && replaced.all(|package| owns(self.scope, package))
     }
 
     pub fn uses_uv(&self) -> bool {
@@ -155,7 +158,8 @@ impl<'s, 'a> Installer<'s, 'a> {
 
     /// The names for an action; `None` unless each is a name, of a package that is the environment's own.
     pub fn own_names(&self, packages: &[&Package]) -> Option<Vec<String>> {
-        let is_own = |package: &Package| is_name(&package.name) && owns(self.scope, package);
+        let is_own =
+            |package: &Package| is_name(&package.name) && (self.scope.machine.is_paste() || owns(self.scope, package));
         packages.iter().map(|package| is_own(package).then(|| package.name.clone())).collect()
     }
 
@@ -169,10 +173,5 @@ impl<'s, 'a> Installer<'s, 'a> {
         wanted
             .map(|(line, names)| Step::new(t!("step-remove", packages = list(&names))).run(self.os, &line.args(names)))
             .collect()
-    }
-
-    /// What would undo a change of versions.
-    pub fn lock_caution(&self) -> Option<Text> {
-        self.environment.tools.lock_file.as_deref().map(|path| t!("caution-lock-file", file = file_name(path)))
     }
 }

@@ -74,7 +74,7 @@ pub(crate) fn remove_twin(scope: &Scope, twin: &Package, keep: &Package) -> Fix 
     let installer = Installer::new(scope);
     let work = installer.remove(&[twin]).and(reinstalling(scope, keep));
     let summary = t!("fix-remove-twin", twin = twin.name, package = keep.name);
-    installer.fix(summary, work).installs(&keep.name, keep.version.as_deref()).cautions(installer.lock_caution())
+    installer.fix(summary, work).installs(&keep.name, keep.version.as_deref())
 }
 
 pub(crate) fn remove(scope: &Scope, package: &Package) -> Fix {
@@ -90,8 +90,7 @@ pub(crate) fn add(scope: &Scope, wanted: &[(String, Option<String>)]) -> Fix {
     let packages = list(wanted.iter().map(|(name, _)| name));
     let install = installer.install(t!("step-install", packages), &Wheels { packages: wheels, ..Wheels::default() });
     let fix = installer.fix(t!("fix-add", packages), install);
-    let fix = wanted.iter().fold(fix, |fix, (name, version)| fix.installs(name, version.as_deref()));
-    fix.cautions(installer.lock_caution())
+    wanted.iter().fold(fix, |fix, (name, version)| fix.installs(name, version.as_deref()))
 }
 
 /// Another build of a package whose own cannot run here: by its recipe, else as the installer chooses.

@@ -30,8 +30,7 @@ impl Cure<'_> {
     pub fn fix(&self, scope: &Scope, summary: Text) -> Fix {
         let installer = Installer::new(scope);
         let fix = installer.fix(summary, self.work(scope));
-        let fix = self.wanted.iter().fold(fix, |fix, wanted| fix.installs(&wanted.name, exact_version(wanted)));
-        fix.cautions(installer.lock_caution())
+        self.wanted.iter().fold(fix, |fix, wanted| fix.installs(&wanted.name, exact_version(wanted)))
     }
 
     pub(super) fn work(&self, scope: &Scope) -> Work {

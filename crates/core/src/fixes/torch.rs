@@ -5,7 +5,7 @@ use super::installer::Installer;
 use super::torch_choice::{Allowing, Choice, choose, choose_among, platform};
 use super::wheels::{Wheels, is_from_index, wheel};
 use super::work::Work;
-use super::{Line, driver, lasting, nvidia_wheels, recipes, system};
+use super::{Line, driver, nvidia_wheels, recipes, system};
 use crate::Version;
 use crate::diagnose::Scope;
 use crate::finding::{Fix, Install, NEW_ENVIRONMENT, Step};
@@ -86,8 +86,7 @@ pub(crate) fn match_companion(scope: &Scope, companion: &Package) -> Option<Fix>
         return Some(switch_by_any_means(scope));
     }
     let (version, wheels) = companion_wheel(scope, companion)?;
-    let lasting = lasting::steps(scope, &wheels);
-    Some(Change::exact(&companion.name, &version, wheels).fix(scope).then(lasting))
+    Some(Change::exact(&companion.name, &version, wheels).fix(scope))
 }
 
 /// The same as a part of a larger fix; `None` where torch would have to change.
@@ -210,9 +209,7 @@ pub(super) fn install(scope: &Scope, choice: &Choice) -> Fix {
         false => t!("fix-switch-version", version, cuda),
     };
 
-    let on_same_index = fates.moved.iter().filter(|change| change.torch_variant() == Some(variant));
-    let packages = wheels.packages.into_iter().chain(on_same_index.map(|change| change.install.clone())).collect();
-    let fix = installer.fix(summary, work).then(lasting::steps(scope, &Wheels { packages, ..wheels }));
+    let fix = installer.fix(summary, work);
     let mut fix = fates.moved.into_iter().fold(Fix { install: builds, ..fix }, Change::add_to);
     fix.install.extend(followers.iter().map(|name| wheel(name, None)));
     let own_builds = fix.install.iter().filter_map(|new| scope.environment.package(&new.name));

@@ -7,6 +7,7 @@ use super::{CondaOrder, Wanted};
 use crate::Version;
 use crate::finding::Install;
 use crate::indexes::IndexPart;
+use crate::snapshot::Environment;
 
 /// One change to what the user owns. Packages are named as in the snapshot, and are those of the finding's environment.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -74,6 +75,20 @@ impl Action {
             _ => None,
         }
     }
+}
+
+/// Whether the actions do more to an environment's wheels than fetch again what it has.
+pub fn changes_packages(actions: &[Action], environment: &Environment) -> bool {
+    let is_installed = |wheel: &Install| {
+        let installed = environment.package(&wheel.name).and_then(|package| package.version.as_deref());
+        // PyPI's torch 2.8.0 is shown as 2.8.0+cu128.
+        installed.is_some_and(|it| [Some(it), it.split('+').next()].contains(&wheel.version.as_deref()))
+    };
+    actions.iter().any(|action| match action {
+        Action::Install { packages, with_dependencies, .. } => *with_dependencies || !packages.iter().all(is_installed),
+        Action::Require { .. } | Action::Preload { .. } | Action::Remove { .. } => true,
+        _ => false,
+    })
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

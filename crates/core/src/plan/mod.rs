@@ -11,7 +11,7 @@ mod progress;
 mod recommended;
 mod wanted;
 
-pub use action::{Action, VariableChange};
+pub use action::{Action, VariableChange, changes_packages};
 pub use apply::apply;
 pub use caches::{CACHES, Cache, UserFolder, has_a_cache_s_name};
 pub use conda::{CondaOrder, CondaSpec};

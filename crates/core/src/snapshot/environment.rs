@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Gap, Os, Package, TestResult, Workspace};
+use super::{Gap, Os, Package, Pin, Relapse, TestResult, Workspace};
 use crate::Version;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -46,6 +46,9 @@ pub struct Environment {
     pub packages: Vec<Package>,
     /// What an interrupted pip left behind, such as `~orch`.
     pub leftovers: Vec<String>,
+    /// Its repairs that cured a fault, and whose packages have changed since. Newest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub relapses: Vec<Relapse>,
     /// The GPU packages' files were hashed, not only measured.
     pub hashed: bool,
     /// The tests in its own Python. Empty when they were not run.
@@ -87,6 +90,13 @@ pub struct Tools {
     pub conda: Option<String>,
     /// The pixi program, for an environment of pixi's.
     pub pixi: Option<String>,
+    /// The Poetry program, for an environment of a Poetry project.
+    pub poetry: Option<String>,
+    /// What the manifest and the requirements files beside it ask of GPU packages.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pins: Vec<Pin>,
+    /// The file in which its app's user says which torch the app installs.
+    pub launcher: Option<String>,
     /// A lock file that would undo a change made by hand: `uv.lock`, `poetry.lock`, `pixi.lock`.
     pub lock_file: Option<String>,
     /// The operating system owns its packages (PEP 668).

@@ -163,22 +163,21 @@ fn an_invalid_image_gets_the_whole_ladder_cheapest_first() {
 #[test]
 fn a_lock_file_or_a_launcher_gets_the_edit_that_makes_the_change_last() {
     let last = |change: fn(&mut Environment)| {
-        let fix = plans(&changed(rtx4090([cpu_torch()]), change)).remove(0);
-        let guided = fix.steps.into_iter().filter(|step| !step.automatic);
-        let words = guided.flat_map(|step| step.detail.into_iter().chain(step.commands.into_iter().map(|it| it.text)));
+        let steps = plans(&changed(rtx4090([cpu_torch()]), change)).remove(0).steps.into_iter();
+        let words = steps.flat_map(|step| step.detail.into_iter().chain(step.commands.into_iter().map(|it| it.text)));
         words.collect::<Vec<_>>().join("\n")
     };
     let url = "https://download.pytorch.org/whl/cu128";
     let uv = last(|it| it.tools.lock_file = Some("/my app/uv.lock".into()));
     assert!(uv.contains(&format!(r#"index = [{{ name = "pytorch-cu128", url = "{url}", explicit = true }}]"#)), "{uv}");
-    assert!(uv.ends_with("uv add --project '/my app' --no-sync torch==2.8.0+cu128"), "{uv}");
+    assert!(uv.contains("uv --project '/my app' add --frozen torch==2.8.0\n") && !uv.contains("pip"), "{uv}");
     let poetry = last(|it| it.tools.lock_file = Some("/app/poetry.lock".into()));
-    assert!(poetry.ends_with("poetry --directory /app add --lock --source pytorch-cu128 torch==2.8.0+cu128"));
+    assert!(poetry.ends_with("poetry --directory /app add --source pytorch-cu128 torch==2.8.0"), "{poetry}");
     let pixi = last(|it| it.kind = EnvironmentKind::Pixi);
     assert!(pixi.ends_with(&format!(r#"torch = {{ version = "==2.8.0+cu128", index = "{url}" }}"#)), "{pixi}");
     let webui = last(|it| it.app = Some("A1111".into()));
     assert!(
         webui.ends_with(&format!(r#"export TORCH_COMMAND="pip install torch==2.8.0+cu128 --extra-index-url {url}""#))
     );
-    assert_eq!(last(|_| {}), "");
+    assert!(!last(|_| {}).contains("TORCH_COMMAND"));
 }

@@ -184,6 +184,8 @@ fn describe(page: &mut Page, repair: &Repair) {
     let state = match (repair.state, repair.outcome) {
         (RepairState::Done, Some(RepairOutcome::Fixed)) => t!("repairs-fixed"),
         (RepairState::Done, Some(RepairOutcome::NotFixed)) => t!("repairs-not-fixed"),
+        (RepairState::Done, Some(RepairOutcome::Reverted)) => t!("repairs-reverted"),
+        (RepairState::Done, Some(RepairOutcome::Outdated)) => t!("repairs-outdated"),
         (RepairState::Done, _) => t!("repairs-done"),
         (RepairState::Running, _) => t!("repairs-running"),
         (RepairState::Abandoned, _) => t!("repairs-abandoned"),
@@ -200,7 +202,9 @@ fn describe(page: &mut Page, repair: &Repair) {
     page.line(0, &format!("{}  {}", repair.id, styled(BOLD, &repair.summary)));
     let lines = repair.environment.clone().into_iter().chain([cudamedic_core::text::list(facts)]);
     lines.for_each(|line| page.line(repair.id.len() + 2, &styled(DIM, &line)));
+    let changed = cudamedic_core::text::list(repair.changed_since.iter().map(|package| &package.name));
     let notes = [
+        (!changed.is_empty()).then(|| t!("repairs-changed-since", packages = changed)),
         repair.environment_gone.then(|| t!("repairs-environment-gone", id = repair.id)),
         (!repair.edits.is_empty()).then(|| t!("repairs-has-edits", count = repair.edits.len())),
         (!repair.not_restored.is_empty()).then(|| t!("undo-partly")),

@@ -1,7 +1,7 @@
 //! The one Python environment that a text is about.
 
 use cudamedic_core::Version;
-use cudamedic_core::snapshot::{Environment, EnvironmentKind, Package, Site, file_name, parent};
+use cudamedic_core::snapshot::{Environment, EnvironmentKind, Package, ProjectTool, Site, Tools, file_name, parent};
 
 use super::fill;
 use crate::pattern::{Search, either, pattern};
@@ -15,6 +15,7 @@ pub(crate) struct Python {
     sites: Vec<Site>,
     conda: bool,
     app: Option<&'static str>,
+    tool: Option<ProjectTool>,
 }
 
 impl Python {
@@ -54,6 +55,10 @@ impl Python {
 
     pub fn app(&mut self, name: &'static str) {
         fill(&mut self.app, Some(name));
+    }
+
+    pub fn project_tool(&mut self, tool: ProjectTool) {
+        fill(&mut self.tool, Some(tool));
     }
 
     /// The prefix, if it starts at the user's home.
@@ -104,6 +109,7 @@ impl Python {
         let (prefix, kind) = (self.prefix.as_deref().unwrap_or(""), self.kind());
         let is_generic = file_name(prefix).has(pattern!(r"^(?:\.?venv|python_embedd?ed)$"));
         let project = Some(file_name(parent(prefix))).filter(|project| is_generic && !project.is_empty());
+        let tool = self.tool.or((kind == EnvironmentKind::Poetry).then_some(ProjectTool::Poetry));
         Some(Environment {
             path: if is_absolute(prefix) { prefix.to_owned() } else { String::new() },
             name: project.unwrap_or(file_name(prefix)).to_owned(),
@@ -116,6 +122,8 @@ impl Python {
             python_version: self.version,
             sites: self.sites,
             packages,
+            // A text does not tell where the project is.
+            tools: Tools { lock_file: tool.map(|tool| tool.lock_file().to_owned()), ..Tools::default() },
             ..Environment::default()
         })
     }

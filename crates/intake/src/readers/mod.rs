@@ -22,6 +22,7 @@ mod nvidia_smi;
 mod openmmlab;
 mod pip;
 mod platform;
+mod project;
 mod system_packages;
 mod torch_env;
 mod torch_messages;
@@ -46,6 +47,7 @@ const READERS: &[Reader] = &[
     comfyui::READER,
     torch_env::READER,
     webui::READER,
+    project::READER,
     torch_messages::READER,
     ggml::READER,
     frameworks::READER,

@@ -12,10 +12,10 @@ use cudamedic_system::files;
 use super::owner::with_rights_of_owner;
 use super::{FORMAT, HEAD, Head, Journal, Phase};
 use crate::error::At;
-use crate::lock;
 use crate::since::OVERWRITTEN;
 use crate::swap::{remove, remove_tree, size_of_tree};
 use crate::{PackageChange, Repair, RepairError, RepairOutcome, RepairState};
+use crate::{lock, relapse};
 
 #[derive(Debug, Clone)]
 pub struct Store {
@@ -39,7 +39,9 @@ impl Store {
             Ok(journal) => journal.repair(),
             Err(error) => unreadable(&folder, &error),
         };
-        folders.map(read).collect()
+        let mut repairs: Vec<Repair> = folders.map(read).collect();
+        relapse::mark(&mut repairs);
+        repairs
     }
 
     pub fn record_outcome(&self, id: &str, outcome: RepairOutcome) -> Result<(), RepairError> {
@@ -170,6 +172,7 @@ impl Journal {
             packages,
             state,
             outcome,
+            changed_since: Vec::new(),
             edits: if has_backup { edits } else { Vec::new() },
             not_restored,
             environment_gone,
@@ -190,6 +193,7 @@ fn unreadable(folder: &Path, why: &RepairError) -> Repair {
         packages: Vec::new(),
         state: RepairState::Unreadable,
         outcome: None,
+        changed_since: Vec::new(),
         backup_bytes: size_of_tree(folder),
         overwritten: None,
         edits: Vec::new(),

@@ -60,9 +60,19 @@ impl TextFile {
         if text == self.text {
             return Ok(None);
         }
+        self.with_text(&text).map(Some)
+    }
+
+    /// The text must have line feeds alone.
+    pub fn with_text(&self, text: &str) -> Result<Rewrite, RepairError> {
         let unreadable = || RepairError::by_hand(t!("rewrite-unknown-encoding", path = self.path.display()));
-        let bytes = self.encode(&text).ok_or_else(unreadable)?;
-        Ok(Some(Rewrite { file: self.clone(), text, bytes, is_generated: false }))
+        let bytes = self.encode(text).ok_or_else(unreadable)?;
+        Ok(Rewrite { file: self.clone(), text: text.to_owned(), bytes, is_generated: false })
+    }
+
+    /// For a file that is no text after all. Its diff shows the `description`.
+    pub fn replaced(&self, bytes: Vec<u8>, description: String) -> Rewrite {
+        Rewrite { file: Self { text: String::new(), ..self.clone() }, text: description, bytes, is_generated: true }
     }
 
     fn encode(&self, text: &str) -> Option<Vec<u8>> {

@@ -4,6 +4,7 @@ mod choose;
 mod headers;
 mod holds;
 mod index;
+mod locked;
 mod pip;
 mod pip_settings;
 mod resolve;
@@ -34,6 +35,7 @@ use choose::Choice;
 pub(crate) use headers::Headers;
 pub(crate) use holds::own_parts;
 use index::{Index, Mirrors};
+pub(crate) use locked::Source;
 use pip::Pip;
 pub(crate) use pip::add_pip;
 use resolve::Order;
@@ -77,6 +79,16 @@ enum Installer {
 }
 
 impl Installer {
+    fn find(environment: &Environment, runner: Runner) -> Result<Self, RepairError> {
+        if environment.python.is_none() || environment.python_fault.is_some() {
+            return Err(RepairError::by_hand(t!("repair-no-python")));
+        }
+        Ok(match environment.tools.uv.as_deref().filter(|_| !environment.tools.has_pip) {
+            Some(program) => Self::Uv(Uv::new(program, environment, runner)?),
+            None => Self::Pip(Pip::find(environment, runner)?),
+        })
+    }
+
     fn named(&self, packages: &[Install], index: Option<&Index>, runner: Runner) -> Result<Vec<Wheel>, Failure> {
         match self {
             Self::Pip(pip) => pip.named(packages, index, runner),
@@ -148,13 +160,7 @@ impl Wheels {
             return Ok(None);
         }
         let environment = &target.environment;
-        if environment.python.is_none() || environment.python_fault.is_some() {
-            return Err(RepairError::by_hand(t!("repair-no-python")));
-        }
-        let installer = match environment.tools.uv.as_deref().filter(|_| !environment.tools.has_pip) {
-            Some(program) => Installer::Uv(Uv::new(program, environment, runner)?),
-            None => Installer::Pip(Pip::find(environment, runner)?),
-        };
+        let installer = Installer::find(environment, runner)?;
         let mut all = order.map(|order| order.resolve(&installer, runner)).transpose()?.unwrap_or_default();
         all.extend(overwritten(environment, fix, &all));
         for choice in choices {

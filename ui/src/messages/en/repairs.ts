@@ -58,6 +58,8 @@ export const repairs = {
         fixed: 'Fixed',
         unverified: 'Made, but not proven',
         'not-fixed': 'Made, but it did not help',
+        reverted: 'No longer in effect: the old packages are back',
+        outdated: 'Its packages have changed since',
       }[standing];
       return backup > 0 ? `${name} · ${bytes(backup)} backup` : name;
     },

@@ -52,6 +52,8 @@ export const repairs: typeof english = {
         fixed: '已修复',
         unverified: '已完成，但未能证实',
         'not-fixed': '已完成，但没有效果',
+        reverted: '已失效：旧的软件包又被装了回来',
+        outdated: '相关软件包此后又有变动',
       }[standing];
       return backup > 0 ? `${name} · 备份 ${bytes(backup)}` : name;
     },

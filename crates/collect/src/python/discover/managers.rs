@@ -11,20 +11,11 @@ use crate::paths::{join, settings_text};
 pub(super) fn environments(host: &Host, out: &mut Finder) {
     let named = |variable: &str| host.variables.path(variable);
     let below = |folder: Option<PathBuf>, relative: &str| folder.map(|folder| join(&folder, relative));
-    let poetry_cache = below(host.cache_folder(), if host.windows { "pypoetry/Cache" } else { "pypoetry" });
     let folders = [
         ("pyenv", below(named("PYENV_ROOT").or_else(|| named("PYENV")), "versions")),
         ("pyenv", host.in_home(if host.windows { ".pyenv/pyenv-win/versions" } else { ".pyenv/versions" })),
         ("uv", named("UV_PYTHON_INSTALL_DIR").or_else(|| below(host.data_folder(), "uv/python"))),
         ("uv's tools", named("UV_TOOL_DIR").or_else(|| below(host.data_folder(), "uv/tools"))),
-        ("Poetry", named("POETRY_VIRTUALENVS_PATH").or_else(|| poetry_setting(host, &["virtualenvs", "path"]))),
-        (
-            "Poetry",
-            below(
-                named("POETRY_CACHE_DIR").or_else(|| poetry_setting(host, &["cache-dir"])).or(poetry_cache),
-                "virtualenvs",
-            ),
-        ),
         ("pixi", below(named("PIXI_HOME").or_else(|| host.in_home(".pixi")), "envs")),
         ("pipx", below(named("PIPX_HOME").or_else(|| below(host.local_data_folder(), "pipx")), "venvs")),
         ("pipx", host.in_home(".local/pipx/venvs")),
@@ -34,13 +25,22 @@ pub(super) fn environments(host: &Host, out: &mut Finder) {
         ("a usual folder", host.in_home(".virtualenvs")),
         ("a usual folder", host.in_home(".venvs")),
     ];
-    for (tool, folder) in folders {
+    let of_poetry = poetry_folders(host).into_iter().map(|folder| ("Poetry", Some(folder)));
+    for (tool, folder) in folders.into_iter().chain(of_poetry) {
         for prefix in folder.iter().flat_map(|folder| files::children(folder)) {
             out.prefix(&prefix, tool);
             // pyenv's virtualenvs, and the environments of a conda that pyenv installed.
             out.children(&prefix.join("envs"), tool);
         }
     }
+}
+
+/// Where Poetry keeps the environments that are not in their projects.
+pub(in crate::python) fn poetry_folders(host: &Host) -> Vec<PathBuf> {
+    let named = |variable: &str, keys: &[&str]| host.variables.path(variable).or_else(|| poetry_setting(host, keys));
+    let usual = || Some(join(&host.cache_folder()?, if host.windows { "pypoetry/Cache" } else { "pypoetry" }));
+    let in_cache = named("POETRY_CACHE_DIR", &["cache-dir"]).or_else(usual).map(|cache| cache.join("virtualenvs"));
+    named("POETRY_VIRTUALENVS_PATH", &["virtualenvs", "path"]).into_iter().chain(in_cache).collect()
 }
 
 /// A path in Poetry's `config.toml`, by the keys that lead to it.

@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 use cudamedic_core::snapshot::{Environment, EnvironmentKind};
 use cudamedic_system::{files, threads};
 
+pub(super) use self::managers::poetry_folders;
 use super::describe::{Context, describe};
 use super::layout::{Layout, prefix_of_python};
 use super::sites;

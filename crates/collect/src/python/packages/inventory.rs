@@ -17,6 +17,7 @@ use super::installed::Installed;
 use super::{check, distribution};
 use crate::path_text;
 use crate::paths::name_of;
+use crate::python::PLACEHOLDER_LABEL;
 
 /// Python imports these even when an interrupted install has left them without metadata.
 const FOUND_BY_VERSION_FILE: [&str; 3] = ["torch", "torchvision", "torchaudio"];
@@ -73,6 +74,7 @@ impl Inventory {
                 packages.push(Installed { name: name.to_owned(), location: site.to_owned(), ..Installed::default() });
             }
         }
+        packages.retain(|package| !package.version.as_ref().is_some_and(|it| it.ends_with(PLACEHOLDER_LABEL)));
         self.packages.extend(packages.into_iter().filter(|package| !package.name.is_empty()));
     }
 

@@ -48,6 +48,7 @@ pub(super) fn of_project(host: &Host, project: &Path) -> Vec<Lead> {
     }
     let mut leads = editors::interpreters(host, &project);
     let mut own = own_environments(&project);
+    own.extend(super::project::environments_of(host, &project).iter().filter_map(|prefix| Layout::read(prefix, None)));
     if own.is_empty() && leads.is_empty() {
         own.extend(by_pyenv(host, &project));
     }

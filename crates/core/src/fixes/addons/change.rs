@@ -103,14 +103,6 @@ impl Change {
         changes.retain(|change| !pinned.contains(&change.install.name));
     }
 
-    /// The part of PyTorch's index that has its one wheel.
-    pub fn torch_variant(&self) -> Option<&str> {
-        match &self.way {
-            Way::Exact(wheels) => wheels.torch_variant.as_deref(),
-            Way::Chosen { .. } => None,
-        }
-    }
-
     /// `new_torch` is the release of torch that the same fix installs first.
     pub fn work(&self, scope: &Scope, new_torch: Option<&Version>) -> Work {
         // An error may name a package that the rest of its text does not list.
@@ -150,7 +142,7 @@ impl Change {
     pub(super) fn fix_of_all(scope: &Scope, summary: Text, changes: Vec<Self>) -> Fix {
         let installer = Installer::new(scope);
         let work = changes.iter().fold(Work::default(), |work, change| work.and(change.work(scope, None)));
-        changes.into_iter().fold(installer.fix(summary, work), Self::add_to).cautions(installer.lock_caution())
+        changes.into_iter().fold(installer.fix(summary, work), Self::add_to)
     }
 
     /// Names it in a fix that holds its work.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cudamedic::repair::{RepairOutcome, RepairState, same_fault};
+use cudamedic::repair::{Repair, RepairOutcome, same_fault};
 use cudamedic::{Hashes, Report, ScanRequest};
 use cudamedic_core::finding::{Certainty, FULL_REINSTALL, Finding, Fix, Severity};
 use cudamedic_core::snapshot::{Environment, Snapshot};
@@ -74,7 +74,7 @@ impl Wizard<'_> {
     /// For each plan, whether it has been tried in vain.
     pub(super) fn tried(&self, report: &Report, finding: &Finding, plans: &[Fix]) -> Vec<bool> {
         let history = self.repairer.history().into_iter();
-        let in_vain = history.filter(|it| it.state == RepairState::Done && it.outcome != Some(RepairOutcome::Fixed));
+        let in_vain = history.filter(Repair::was_in_vain);
         let earlier = in_vain
             .filter(|it| finding.certainty != Certainty::Confirmed || it.outcome == Some(RepairOutcome::NotFixed));
         let tried: Vec<Fix> =

@@ -10,7 +10,7 @@ use super::before::Before;
 use super::bookmark::narrowed;
 use super::route::{Page, route, route_from_repair};
 use super::{Fixing, for_the_window, without_actions};
-use crate::repair::{RepairOutcome, RepairState, same_fault};
+use crate::repair::same_fault;
 use crate::window::facts::Facts;
 use crate::window::state::{State, Ticket};
 use crate::window::view::{Basis, Screen};
@@ -58,7 +58,7 @@ impl State {
     /// The ids of the fixes of this fault that are still in effect, and were never shown to cure it.
     fn tried_before(&self, Planned { finding, last_resort, .. }: &Planned) -> Vec<String> {
         let repairs = self.repairs.iter().flat_map(|all| all.iter());
-        let in_vain = repairs.filter(|it| it.state == RepairState::Done && it.outcome != Some(RepairOutcome::Fixed));
+        let in_vain = repairs.filter(|it| it.was_in_vain());
         let of_fault = in_vain.filter_map(|repair| repair.finding.as_ref()).filter(|it| same_fault(it, finding));
         // An older journal has no ids.
         let id_now = |past: &Fix| {

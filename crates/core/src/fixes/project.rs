@@ -1,0 +1,254 @@
+//! A change of packages as its user makes it by hand so that it lasts: with the project's own tool, and in the files
+//! that would bring the old packages back. The repair does the same from the actions alone.
+
+use super::Line;
+use super::work::Work;
+use crate::diagnose::Scope;
+use crate::finding::Step;
+use crate::indexes::{IndexId, IndexPart};
+use crate::kb::{self, Role};
+use crate::names::{TORCH_FAMILY, normalise};
+use crate::plan::{Action, Wanted, changes_packages};
+use crate::snapshot::{EnvironmentKind, Pin, PinHolder, ProjectTool, file_name, parent};
+use crate::text::{Text, list, t};
+
+const UV_GUIDE: &str = "https://docs.astral.sh/uv/guides/integration/pytorch/";
+
+/// What the actions come to.
+#[derive(Default)]
+struct Change<'a> {
+    removed: Vec<&'a str>,
+    /// With the build in the version, and the maker's index that has it.
+    wanted: Vec<(Wanted, Option<IndexPart>)>,
+}
+
+impl<'a> Change<'a> {
+    /// `None` when an action is about something else than wheels.
+    fn of(actions: &'a [Action]) -> Option<Self> {
+        let mut change = Self::default();
+        for action in actions {
+            match action {
+                Action::Install { packages, torch_variant, .. } => {
+                    let index = torch_variant.clone().map(|part| IndexPart { id: IndexId::Pytorch, part });
+                    for package in packages {
+                        let versions = package.version.as_ref().map(|it| format!("=={it}")).unwrap_or_default();
+                        change.wanted.push((
+                            Wanted { name: normalise(&package.name), versions, extras: Vec::new() },
+                            index.clone(),
+                        ));
+                    }
+                }
+                Action::Require { requirements, index } => {
+                    change.wanted.extend(requirements.iter().map(|wanted| (wanted.clone(), index.clone())));
+                }
+                Action::Remove { packages } => change.removed.extend(packages.iter().map(String::as_str)),
+                Action::Preload { .. } => {}
+                _ => return None,
+            }
+        }
+        change.removed.retain(|name| change.wanted.iter().all(|(wanted, _)| wanted.name != *name));
+        Some(change)
+    }
+
+    fn asked_of(&self, index: Option<&IndexPart>) -> Vec<&Wanted> {
+        self.wanted.iter().filter(|(_, own)| own.as_ref() == index).map(|(wanted, _)| wanted).collect()
+    }
+
+    fn indexes(&self) -> Vec<&IndexPart> {
+        let mut indexes: Vec<&IndexPart> = self.wanted.iter().filter_map(|(_, index)| index.as_ref()).collect();
+        indexes.dedup();
+        indexes
+    }
+
+    /// What to write in place of a pin that would bring the fault back: nothing, for a package that goes.
+    fn correction(&self, pin: &Pin) -> Option<String> {
+        if self.removed.contains(&pin.name.as_str()) {
+            return Some(String::new());
+        }
+        let (wanted, _) = self.wanted.iter().find(|(wanted, _)| wanted.name == pin.name)?;
+        let pinned = Wanted { versions: pin.versions.clone(), ..Wanted::default() };
+        let is_excluded = match (exact(wanted), exact(&pinned)) {
+            (Some(new), _) => pinned.versions.parse::<pep440_rs::VersionSpecifiers>().is_ok() && !pinned.allows(new),
+            (_, Some(old)) => !wanted.allows(old),
+            _ => false,
+        };
+        is_excluded.then(|| public(wanted))
+    }
+}
+
+fn exact(wanted: &Wanted) -> Option<&str> {
+    wanted.versions.strip_prefix("==").filter(|version| !version.contains([',', '*', '=']))
+}
+
+/// Without the build, which the index decides. Other systems have other builds.
+fn public(wanted: &Wanted) -> String {
+    let text = wanted.to_string();
+    text.split_once('+').filter(|_| exact(wanted).is_some()).map_or(text.as_str(), |(public, _)| public).to_owned()
+}
+
+/// The work with the steps that make it last, and what to say of the files that are not the user's to edit.
+pub(super) fn lasting(scope: &Scope, mut work: Work) -> (Work, Vec<Text>) {
+    let (environment, actions) = (scope.environment, work.actions());
+    let Some(change) = Change::of(&actions).filter(|_| changes_packages(&actions, environment)) else {
+        return (work, Vec::new());
+    };
+    let tool = environment.tools.project_tool();
+    let own_steps = match tool {
+        Some(ProjectTool::Uv) => Some(with_uv(scope, &change)),
+        Some(ProjectTool::Poetry) => with_poetry(scope, &change),
+        None => None,
+    };
+    if let Some(steps) = own_steps {
+        work.steps.retain(|step| step.id == "make-findable");
+        work.steps.splice(0..0, steps);
+    }
+    work.steps.extend(launcher_step(scope, &change));
+
+    let mut cautions = Vec::new();
+    if environment.kind == EnvironmentKind::Poetry && tool.is_none() {
+        cautions.push(t!("project-not-found"));
+    }
+    for pin in &environment.tools.pins {
+        let Some(new) = change.correction(pin) else { continue };
+        let (path, old) = (&pin.file, format!("{}{}", pin.name, pin.versions));
+        match pin.holder {
+            PinHolder::Manifest if tool.is_some() => {}
+            PinHolder::User if new.is_empty() => {
+                work.steps.push(Step::new(t!("step-edit-drop-pin", file = file_name(path), path, old)))
+            }
+            PinHolder::User => work.steps.push(Step::new(t!("step-edit-pin", file = file_name(path), path, old, new))),
+            _ => cautions.push(t!("pin-brings-it-back", path, requirements = old)),
+        }
+    }
+    (work, cautions)
+}
+
+/// The tool's program, aimed at the project. A paste does not tell where that is.
+fn tool(scope: &Scope, program: &str, folder_flag: &str) -> Line {
+    let tools = &scope.environment.tools;
+    let folder = tools.lock_file.as_deref().map(parent).filter(|folder| !folder.is_empty());
+    Line::new([tools.project_program().unwrap_or(program)]).args(folder.into_iter().flat_map(|it| [folder_flag, it]))
+}
+
+fn is_declared(scope: &Scope, name: &str) -> bool {
+    let mut pins = scope.environment.tools.pins.iter();
+    scope.machine.is_paste() && !is_nvidia_s(name)
+        || pins.any(|pin| pin.holder == PinHolder::Manifest && pin.name == name)
+}
+
+/// These come and go with what requires them.
+fn is_nvidia_s(name: &str) -> bool {
+    kb::known_package(name).is_some_and(|known| known.role == Role::Nvidia)
+}
+
+fn is_required(scope: &Scope, name: &str, change: &Change) -> bool {
+    if is_nvidia_s(name) {
+        return false;
+    }
+    let is_leaving = |user: &str| change.removed.contains(&user) || name.starts_with(user);
+    scope.environment.package(name).is_some_and(|package| !package.required_by.iter().all(|it| is_leaving(&it.name)))
+}
+
+fn address(scope: &Scope, index: &IndexPart) -> String {
+    match index.id {
+        IndexId::Pytorch => scope.machine.snapshot.torch_index.part(&index.part),
+        _ => index.address(),
+    }
+}
+
+/// A single file is named in the requirement.
+fn spelled(scope: &Scope, wanted: &Wanted, index: Option<&IndexPart>) -> String {
+    match index.filter(|index| index.is_file()).map(|index| address(scope, index)) {
+        Some(address) => format!("{} @ {address}", wanted.name),
+        None => public(wanted),
+    }
+}
+
+fn with_uv(scope: &Scope, change: &Change) -> Vec<Step> {
+    let os = &scope.machine.snapshot.os;
+    let system = if scope.environment.windows { "win32" } else { "linux" };
+    let uv = |verb: &str| tool(scope, "uv", "--project").args([verb]);
+    let mut steps = Vec::new();
+    for index in change.indexes().into_iter().filter(|index| !index.is_file()) {
+        let (name, url) = (index.name(), address(scope, index));
+        let is_flat =
+            index.id.is_flat() || index.id == IndexId::Pytorch && scope.machine.snapshot.torch_index.is_flat();
+        let format = if is_flat { r#", format = "flat""# } else { "" };
+        // `uv add` refuses sources that are written as one inline table.
+        let route = format!(r#"{{ index = "{name}", marker = "sys_platform == '{system}'" }}"#);
+        let sources = list(change.asked_of(Some(index)).iter().map(|it| format!("“sources.{} = {route}”", it.name)));
+        let index = format!(r#"index = [{{ name = "{name}", url = "{url}", explicit = true{format} }}]"#);
+        steps.push(Step::new(t!("step-edit-uv-index", index, sources)).link(UV_GUIDE));
+    }
+    for name in change.removed.iter().filter(|name| is_required(scope, name, change)) {
+        let line = format!(r#"override-dependencies = ["{name}; sys_platform != '{system}'"]"#);
+        steps.push(Step::new(t!("step-edit-uv-override", package = name, line)));
+    }
+    let declared: Vec<&str> = change.removed.iter().copied().filter(|name| is_declared(scope, name)).collect();
+    if !declared.is_empty() {
+        let remove = uv("remove").args(["--frozen"]).args(declared.iter().copied());
+        steps.push(Step::new(t!("step-project-remove", packages = list(declared))).run(os, &remove));
+    }
+    let names = || change.wanted.iter().map(|(wanted, _)| &wanted.name);
+    if !change.wanted.is_empty() {
+        let requirements = change.wanted.iter().map(|(wanted, index)| spelled(scope, wanted, index.as_ref()));
+        let add = uv("add").args(["--frozen"]).args(requirements);
+        steps.push(Step::new(t!("step-project-add", packages = list(names()))).run(os, &add));
+    }
+    // A twin takes the files that it shares along, and another index's build of one version is not seen as a change.
+    let again = names().filter(|name| scope.environment.package(name).is_some());
+    let sync = uv("sync").args(again.map(|name| format!("--reinstall-package={name}")));
+    steps.push(Step::new(t!("step-project-sync")).run(os, &sync));
+    steps
+}
+
+/// `None` where no command of Poetry's can do it: it cannot leave out what another package requires.
+fn with_poetry(scope: &Scope, change: &Change) -> Option<Vec<Step>> {
+    if change.removed.iter().any(|name| is_required(scope, name, change)) {
+        return None;
+    }
+    let os = &scope.machine.snapshot.os;
+    let poetry = || tool(scope, "poetry", "--directory");
+    let mut steps = Vec::new();
+    // A twin takes the files that it shares along, so the other goes and comes again.
+    let twins = change.wanted.iter().map(|(wanted, _)| wanted.name.as_str());
+    let twins = twins.filter(|name| !change.removed.is_empty() && scope.environment.package(name).is_some());
+    let declared: Vec<&str> = change.removed.iter().copied().chain(twins).filter(|it| is_declared(scope, it)).collect();
+    if !declared.is_empty() {
+        let remove = poetry().args(["remove"]).args(declared.iter().copied());
+        steps.push(Step::new(t!("step-project-remove", packages = list(declared))).run(os, &remove));
+    }
+    for index in change.indexes().into_iter().map(Some).chain([None]) {
+        let (wanted, mut add) = (change.asked_of(index), poetry().args(["add"]));
+        if let Some(index) = index.filter(|index| !index.is_file()) {
+            let source = poetry().args(["source", "add", "--priority=explicit", &index.name(), &address(scope, index)]);
+            steps.push(Step::new(t!("step-project-index")).run(os, &source));
+            add = add.args(["--source", &index.name()]);
+        }
+        if !wanted.is_empty() {
+            let add = add.args(wanted.iter().map(|wanted| spelled(scope, wanted, index)));
+            steps.push(
+                Step::new(t!("step-project-add", packages = list(wanted.iter().map(|it| &it.name)))).run(os, &add),
+            );
+        }
+    }
+    Some(steps)
+}
+
+fn launcher_step(scope: &Scope, change: &Change) -> Option<Step> {
+    let environment = scope.environment;
+    let app = environment.app.as_deref().filter(|app| ["A1111", "Forge"].contains(app))?;
+    let (_, index) = change.wanted.iter().find(|(wanted, _)| wanted.name == "torch")?;
+    let family = change.wanted.iter().filter(|(wanted, _)| TORCH_FAMILY.contains(&wanted.name.as_str()));
+    let mut words: Vec<String> = family.map(|(wanted, _)| wanted.to_string()).collect();
+    if let Some(index) = index {
+        let flag = if scope.machine.snapshot.torch_index.is_flat() { "--find-links" } else { "--extra-index-url" };
+        words.extend([flag.to_owned(), address(scope, index)]);
+    }
+    let command = format!("pip install {}", words.join(" "));
+    let (file, line) = match environment.windows {
+        true => ("webui-user.bat", format!("set TORCH_COMMAND={command}")),
+        false => ("webui-user.sh", format!(r#"export TORCH_COMMAND="{command}""#)),
+    };
+    Some(Step::new(t!("step-edit-launcher", app, file, line)))
+}

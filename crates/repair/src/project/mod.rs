@@ -1,0 +1,115 @@
+//! Makes a repair last: in a uv or Poetry project by editing its manifest and locking it again, and anywhere by editing
+//! the user's requirements files and launcher. It all follows from the fix's actions, so no rule knows of it.
+//! docs/projects.md has the method.
+
+mod agreement;
+mod aim;
+mod arrays;
+mod copy;
+mod launcher;
+mod line;
+mod locker;
+mod locking;
+mod manifest;
+mod poetry;
+mod requirements_file;
+mod revision;
+mod shelf;
+mod uv;
+
+use std::path::{Path, PathBuf};
+
+use cudamedic_core::finding::Fix;
+use cudamedic_core::plan::changes_packages;
+use cudamedic_core::snapshot::{Environment, ProjectTool};
+use cudamedic_core::text::t;
+use cudamedic_system::Variables;
+
+use crate::RepairError;
+use crate::child::Runner;
+use crate::rewrite::{Rewrite, TextFile};
+use crate::target::Target;
+use crate::wheels::Wheels;
+use aim::Aim;
+use manifest::Manifest;
+pub(crate) use shelf::Shelf;
+
+/// A uv or Poetry project, as it is on the disk.
+pub(crate) struct Project {
+    tool: ProjectTool,
+    program: String,
+    root: PathBuf,
+    lock: TextFile,
+    /// The root's, and then those of a workspace's members.
+    manifests: Vec<Manifest>,
+}
+
+/// What a repair changes beyond the wheels that its fix asks for.
+#[derive(Default)]
+pub(crate) struct Lasting {
+    pub rewrites: Vec<Rewrite>,
+    pub cautions: Vec<String>,
+    /// The installed packages that the lock no longer has, such as the old torch's NVIDIA libraries.
+    pub orphans: Vec<String>,
+    pub shelf: Option<Shelf>,
+}
+
+impl Project {
+    /// `None` when there is no such project, or the fix only fetches again what it has.
+    pub fn open(environment: &Environment, fix: &Fix) -> Result<Option<Self>, RepairError> {
+        let tools = &environment.tools;
+        let Some((tool, lock_file)) = tools.project_tool().zip(tools.lock_file.as_deref()) else { return Ok(None) };
+        if !changes_packages(&fix.actions, environment) {
+            return Ok(None);
+        }
+        let root = Path::new(lock_file).parent().unwrap_or(Path::new(".")).to_owned();
+        let Some(program) = tools.project_program() else {
+            return Err(RepairError::blocked(t!("project-no-tool", tool, path = root.display())));
+        };
+        let lock = TextFile::read(lock_file.as_ref())?;
+        let locked = manifest::parse(&lock)?;
+        let mut manifests = vec![Manifest::read(&root)?];
+        if tool == ProjectTool::Uv {
+            for member in uv::members(&locked, &root) {
+                manifests.push(Manifest::read(&member)?);
+            }
+        }
+        Ok(Some(Self { tool, program: program.to_owned(), root, lock, manifests }))
+    }
+
+    /// Has pip and uv download from the index that the project names in place of PyPI.
+    pub fn lend_index(&self, variables: &mut Variables) {
+        let own = match self.tool {
+            ProjectTool::Uv => uv::default_index(&self.manifests[0]),
+            ProjectTool::Poetry => poetry::default_index(&self.manifests[0]),
+        };
+        let Some(address) = own.filter(|address| address.contains("://")) else { return };
+        variables.set("PIP_INDEX_URL", address);
+        if variables.get("UV_DEFAULT_INDEX").is_none() {
+            variables.set("UV_DEFAULT_INDEX", address);
+        }
+    }
+}
+
+/// In a project, the `wheels` become those that the new lock has.
+pub(crate) fn make_last(
+    project: Option<&Project>,
+    target: &Target,
+    (fix, mirror): (&Fix, Option<&str>),
+    wheels: &mut Option<Wheels>,
+    runner: Runner,
+) -> Result<Lasting, RepairError> {
+    if !changes_packages(&fix.actions, &target.environment) {
+        return Ok(Lasting::default());
+    }
+    let mut aim = Aim::new(target, fix, wheels.as_ref())?;
+    let mut lasting = Lasting::default();
+    if let Some(project) = project {
+        let relocked = locking::relock(project, target, &mut aim, mirror, runner)?;
+        lasting = agreement::agree(project, relocked, target, &aim, wheels, runner)?;
+    }
+    lasting.rewrites.extend(launcher::edit(&target.environment, &aim)?);
+    aim.add_companions(wheels.as_ref(), &lasting.orphans);
+    requirements_file::edit_all(&target.environment, fix, &aim, &mut lasting)?;
+    Ok(lasting)
+}

@@ -1,0 +1,100 @@
+//! The lines of a `requirements.txt` that would bring the fault back. The user's own file is edited, and any other is
+//! named. <https://pip.pypa.io/en/stable/reference/requirements-file-format/>
+
+use std::collections::BTreeMap;
+
+use cudamedic_collect::python::requirement_part;
+use cudamedic_core::finding::Fix;
+use cudamedic_core::indexes::IndexId;
+use cudamedic_core::snapshot::{Environment, PinHolder};
+use cudamedic_core::text::{list, t};
+
+use super::Lasting;
+use super::aim::{Aim, Need, is_cuda_index};
+use super::line::Line;
+use super::revision::{Reach, Revision, contradicts};
+use crate::RepairError;
+use crate::rewrite::TextFile;
+use crate::wheels::Source;
+
+const INDEX_OPTIONS: [&str; 5] = ["--index-url", "--extra-index-url", "--find-links", "-i", "-f"];
+
+pub(super) fn edit_all(
+    environment: &Environment,
+    fix: &Fix,
+    aim: &Aim,
+    lasting: &mut Lasting,
+) -> Result<(), RepairError> {
+    let listed = environment.tools.pins.iter().filter(|pin| pin.holder != PinHolder::Manifest);
+    for (path, holder) in BTreeMap::from_iter(listed.map(|pin| (&pin.file, pin.holder))) {
+        let file = TextFile::read(path.as_ref())?;
+        if holder == PinHolder::User {
+            lasting.rewrites.extend(file.rewritten(&edited(file.text(), aim))?);
+        } else if !fix.cautions.iter().any(|caution| caution.contains(path.as_str())) {
+            // Only the chosen version shows that a range leaves it out.
+            let harmful: Vec<Line> =
+                file.text().lines().filter_map(read).filter(|line| is_harmful(line, aim)).collect();
+            if !harmful.is_empty() {
+                lasting.cautions.push(t!("pin-brings-it-back", path, requirements = list(harmful)).value);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn read(line: &str) -> Option<Line> {
+    Line::parse(requirement_part(line))
+}
+
+fn is_harmful(line: &Line, aim: &Aim) -> bool {
+    let is_undone = aim.need_of(&line.name).is_some_and(|need| contradicts(line, need));
+    line.applies(&aim.here) && (is_undone || aim.is_unwanted(&line.name))
+}
+
+fn edited(text: &str, aim: &Aim) -> String {
+    let declared: Vec<Line> = text.lines().filter_map(read).filter(|line| line.applies(&aim.here)).collect();
+    let is_declared = |need: &&Need| declared.iter().any(|line| line.name == need.name);
+    let mut routes = aim.needs.iter().filter(is_declared).filter_map(Need::routed_to);
+    let torch_source = routes.find(|(part, _)| part.id == IndexId::Pytorch).map(|(_, source)| source);
+    let revision = Revision { aim, reach: Reach::Everywhere, pins: false, declared };
+
+    let mut sources: Vec<&Source> = Vec::new();
+    let mut lines: Vec<String> = Vec::new();
+    for text in text.split('\n') {
+        if let Some((old, source)) = old_torch_index(text).zip(torch_source) {
+            lines.push(if source.is_at(old) { text.to_owned() } else { option(source) });
+        } else if let Some(new) = read(text).filter(|line| is_harmful(line, aim)).and_then(|old| revision.revise(&old))
+        {
+            let routes = new.iter().filter_map(|line| aim.need_of(&line.name)?.routed_to());
+            sources.extend(routes.map(|(_, source)| source));
+            // Its options and its comment stay with the first line.
+            let rest = text.trim_start().strip_prefix(requirement_part(text)).unwrap_or_default();
+            lines.extend(
+                new.iter().enumerate().map(|(number, line)| format!("{line}{}", if number == 0 { rest } else { "" })),
+            );
+        } else {
+            lines.push(text.to_owned());
+        }
+    }
+    for source in sources {
+        if !lines.iter().any(|line| line.contains(source.address.trim_end_matches('/')) && line.starts_with('-')) {
+            let below_heading = lines.iter().position(|line| !line.starts_with('#')).unwrap_or(0);
+            lines.insert(below_heading, option(source));
+        }
+    }
+    lines.join("\n")
+}
+
+/// Beside PyPI, pip takes `2.8.0+cu128` over `2.8.0` where there is such a wheel, and PyPI's on a Mac.
+fn option(source: &Source) -> String {
+    format!("{} {}", if source.is_flat { "--find-links" } else { "--extra-index-url" }, source.address)
+}
+
+/// The address in a line that names one build's part of PyTorch's index.
+fn old_torch_index(line: &str) -> Option<&str> {
+    let mut words = line.split([' ', '\t', '=']).filter(|word| !word.is_empty());
+    let address = words.next().filter(|word| INDEX_OPTIONS.contains(word)).and(words.next())?;
+    let is_build = is_cuda_index(address) || address.split('/').any(|part| part == "cpu");
+    let is_torch_s = address.contains("pytorch") || address.contains("/whl/") && !address.contains("github.io");
+    (is_build && is_torch_s).then_some(address)
+}
