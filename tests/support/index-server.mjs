@@ -18,7 +18,7 @@ function link(part, name) {
 }
 
 function page(part, project) {
-  const isIts = (name) => name.endsWith('.whl') && normal(name.split('-')[0]) === project;
+  const isIts = (name) => /\.(whl|tar\.gz)$/.test(name) && normal(name.split('-')[0]) === project;
   const links = readdirSync(inside(part))
     .filter(isIts)
     .map((name) => link(part, name));

@@ -29,7 +29,7 @@
 {:else if view}
   <Home {view} />
   {#if view.sharing}<ShareDialog sharing={view.sharing} />{/if}
-  {#if view.dragging && !view.sharing}<DropTarget toCompare={view.screen === 'compare'} />{/if}
+  {#if view.dragging && !view.sharing}<DropTarget screen={view.screen} />{/if}
 {/if}
 {#if view && backend.failure === null}<RepairDialogs {view} />{/if}
 

@@ -164,10 +164,24 @@ export type Request =
       query: string;
     }
   | {
+      do: 'check-installation';
+      text: string;
+    }
+  | {
+      do: 'choose-to-check';
+    }
+  | {
+      do: 'forget-installation';
+    }
+  | {
+      do: 'check-compiling';
+    }
+  | {
       do: 'dismiss';
       kind: NoticeKind;
     };
-export type Screen = 'check-up' | 'explain' | 'set-up' | 'kernel-tests' | 'known-errors' | 'repairs' | 'compare';
+export type Screen =
+  'check-up' | 'explain' | 'set-up' | 'before-install' | 'kernel-tests' | 'known-errors' | 'repairs' | 'compare';
 export type Format = 'html' | 'markdown' | 'json';
 export type Slot = 'first' | 'second';
 export type Language = 'en' | 'zh-CN';
@@ -189,40 +203,6 @@ export type NoticeKind =
   | 'place-not-saved'
   | 'repair-not-deleted'
   | 'entries-skipped';
-export type Check =
-  | {
-      stage: 'driver';
-    }
-  | {
-      found: number;
-      read: number;
-      stage: 'environments';
-    }
-  | {
-      stage: 'kernels';
-    }
-  | {
-      stage: 'done';
-    }
-  | {
-      reason: string;
-      stage: 'failed';
-    };
-export type Health = ('good' | 'warning' | 'error') | 'unknown';
-export type EnvironmentKind = ('conda' | 'pixi' | 'venv' | 'uv' | 'poetry' | 'pyenv' | 'system') | 'embedded';
-export type Answer =
-  | {
-      state: 'reading';
-    }
-  | {
-      name: string | null;
-      reason: string;
-      state: 'refused';
-    }
-  | {
-      explanation: Explanation;
-      state: 'explained';
-    };
 export type Cause =
   | 'gpu-too-new'
   | 'gpu-too-old'
@@ -271,6 +251,10 @@ export type Action =
   | {
       do: 'preload';
       package: string;
+    }
+  | {
+      do: 'build-with';
+      settings: BuildSettings;
     }
   | {
       do: 'conda-reinstall';
@@ -385,6 +369,61 @@ export type Goal =
       tested: boolean;
     };
 export type Severity = 'note' | 'error' | 'warning';
+export type Health = ('good' | 'warning' | 'error') | 'unknown';
+export type InstallAnswer =
+  | {
+      done_bytes: number;
+      packages: string[];
+      stage: Stage;
+      state: 'working';
+      total_bytes: number | null;
+    }
+  | {
+      reason: string;
+      state: 'refused';
+    }
+  | {
+      advice: Fix[];
+      findings: Finding[];
+      packages: PackageChange[];
+      state: 'judged';
+      unjudged: Unjudged[];
+      verdict: Verdict;
+    };
+export type Stage = ('resolving' | 'downloading' | 'unpacking') | 'checking' | 'changing' | 'restoring';
+export type Check =
+  | {
+      stage: 'driver';
+    }
+  | {
+      found: number;
+      read: number;
+      stage: 'environments';
+    }
+  | {
+      stage: 'kernels';
+    }
+  | {
+      stage: 'done';
+    }
+  | {
+      reason: string;
+      stage: 'failed';
+    };
+export type EnvironmentKind = ('conda' | 'pixi' | 'venv' | 'uv' | 'poetry' | 'pyenv' | 'system') | 'embedded';
+export type Answer =
+  | {
+      state: 'reading';
+    }
+  | {
+      name: string | null;
+      reason: string;
+      state: 'refused';
+    }
+  | {
+      explanation: Explanation;
+      state: 'explained';
+    };
 export type Cell = 'unknown' | 'built' | 'absent' | 'compatible' | 'jit' | 'fails';
 export type Task =
   | {
@@ -460,7 +499,6 @@ export type SetUpPhase =
       usage: Step[];
     };
 export type Stop = 'cancelled' | 'blocked' | 'by-hand' | 'failed' | 'stuck';
-export type Stage = ('resolving' | 'downloading' | 'unpacking') | 'checking' | 'changing' | 'restoring';
 export type Draft =
   | {
       state: 'waiting';
@@ -562,6 +600,7 @@ export interface Protocol {
 }
 export interface View {
   adding_folder: boolean;
+  asking: Asking;
   changes: Changes | null;
   check: Check;
   closing: boolean;
@@ -586,6 +625,128 @@ export interface View {
   sharing: Sharing | null;
   undoing: Undoing | null;
   wizard: Wizard | null;
+}
+export interface Asking {
+  compiling: Compiling | null;
+  installation: Installation | null;
+  is_ready: boolean;
+}
+export interface Compiling {
+  findings: Finding[];
+  tools: Tool[];
+  verdict: Verdict;
+}
+export interface Finding {
+  affected: string[];
+  cause: Cause;
+  certainty: Certainty;
+  culprit: string | null;
+  dead_ends: DeadEnd[];
+  environment: string | null;
+  evidence: string[];
+  fixes: Fix[];
+  headline: string;
+  id: string;
+  ruled_out: string[];
+  severity: Severity;
+  summary: string;
+  to_settle: string | null;
+  unverified: boolean;
+}
+export interface DeadEnd {
+  action: string;
+  why: string;
+}
+export interface Fix {
+  actions: Action[];
+  cautions: string[];
+  driver: string | null;
+  environment: string | null;
+  id: string;
+  install: Install[];
+  losses: string[];
+  lost_packages: string[];
+  new_python: string | null;
+  steps: Step[];
+  summary: string;
+}
+export interface Install {
+  name: string;
+  version: string | null;
+}
+export interface IndexPart {
+  id: IndexId;
+  part: string;
+}
+export interface Wanted {
+  extras: string[];
+  name: string;
+  versions: string;
+}
+export interface BuildSettings {
+  first: {
+    [k: string]: string[];
+  };
+  links: {
+    [k: string]: string;
+  };
+  set: {
+    [k: string]: string;
+  };
+}
+export interface CondaOrder {
+  channel_of: string | null;
+  cuda: CondaSpec[];
+  driver_cuda: string | null;
+  dropped: string[];
+  folder: string | null;
+  least_cuda: string | null;
+  specs: CondaSpec[];
+}
+export interface CondaSpec {
+  build: string;
+  may_move: boolean;
+  name: string;
+  versions: string;
+}
+export interface Step {
+  automatic: boolean;
+  commands: Command[];
+  detail: string | null;
+  goal: Goal | null;
+  id: string;
+  link: string | null;
+  needs_administrator: boolean;
+  preparatory: boolean;
+  title: string;
+}
+export interface Command {
+  shell: Shell & string;
+  text: string;
+}
+export interface Tool {
+  health: Health;
+  label: string;
+  value: string;
+}
+export interface Verdict {
+  headline: string;
+  health: Health;
+  summary: string;
+}
+export interface Installation {
+  answer: InstallAnswer;
+  subject: string;
+}
+export interface PackageChange {
+  download_bytes: number | null;
+  from: string | null;
+  name: string;
+  to: string | null;
+}
+export interface Unjudged {
+  what: string;
+  why: string;
 }
 export interface Changes {
   lines: string[];
@@ -666,83 +827,6 @@ export interface CudaNumber {
   label: string;
   meaning: string;
   version: string;
-}
-export interface Finding {
-  affected: string[];
-  cause: Cause;
-  certainty: Certainty;
-  culprit: string | null;
-  dead_ends: DeadEnd[];
-  environment: string | null;
-  evidence: string[];
-  fixes: Fix[];
-  headline: string;
-  id: string;
-  ruled_out: string[];
-  severity: Severity;
-  summary: string;
-  to_settle: string | null;
-  unverified: boolean;
-}
-export interface DeadEnd {
-  action: string;
-  why: string;
-}
-export interface Fix {
-  actions: Action[];
-  cautions: string[];
-  driver: string | null;
-  environment: string | null;
-  id: string;
-  install: Install[];
-  losses: string[];
-  lost_packages: string[];
-  new_python: string | null;
-  steps: Step[];
-  summary: string;
-}
-export interface Install {
-  name: string;
-  version: string | null;
-}
-export interface IndexPart {
-  id: IndexId;
-  part: string;
-}
-export interface Wanted {
-  extras: string[];
-  name: string;
-  versions: string;
-}
-export interface CondaOrder {
-  channel_of: string | null;
-  cuda: CondaSpec[];
-  driver_cuda: string | null;
-  dropped: string[];
-  folder: string | null;
-  least_cuda: string | null;
-  specs: CondaSpec[];
-}
-export interface CondaSpec {
-  build: string;
-  may_move: boolean;
-  name: string;
-  versions: string;
-}
-export interface Step {
-  automatic: boolean;
-  commands: Command[];
-  detail: string | null;
-  goal: Goal | null;
-  id: string;
-  link: string | null;
-  needs_administrator: boolean;
-  preparatory: boolean;
-  title: string;
-}
-export interface Command {
-  shell: Shell & string;
-  text: string;
 }
 export interface Grid {
   columns: Column[];
@@ -845,12 +929,6 @@ export interface Repair {
   started: string;
   state: RepairState;
   summary: string;
-}
-export interface PackageChange {
-  download_bytes: number | null;
-  from: string | null;
-  name: string;
-  to: string | null;
 }
 export interface Selected {
   files: Task;

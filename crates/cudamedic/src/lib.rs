@@ -1,5 +1,6 @@
 //! The operations that both front ends call.
 
+pub mod check;
 mod explain;
 pub mod gpu_check;
 mod history;

@@ -42,6 +42,8 @@ pub struct ScanRequest {
     pub quick: bool,
     pub hashes: Hashes,
     pub addons: Addons,
+    /// What would stop the build of a CUDA extension is an error.
+    pub compile: bool,
 }
 
 /// The environments in which every file of the GPU packages is hashed.
@@ -132,6 +134,9 @@ impl Scanner {
             self.add_alternatives(&mut snapshot);
         }
         consents.extend(snapshot.environments.iter().filter_map(Consent::by_activation));
+
+        let in_focus = Vec::from_iter(snapshot.environments_in_focus().map(|it| it.path.clone()));
+        snapshot.ask_about_compiling(|environment| request.compile && in_focus.contains(&environment.path));
 
         let launches = !request.quick && request.what_if.is_none();
         let (tested, hashed) = threads::side_by_side(
@@ -254,8 +259,8 @@ impl Scanner {
         snapshot.environments.retain(|known| !environments.iter().any(|new| new.path == known.path));
         snapshot.environments.extend(environments);
         let all = snapshot.environments.clone();
-        let find = move |Self { host, .. }: &Self| (toolkits::find(host, &all), toolkits::host_compiler(host));
-        (snapshot.toolkits, snapshot.host_compiler) = self.outlast(find).unwrap_or_default();
+        let survey = move |Self { host, .. }: &Self| toolkits::Survey::of(host, &all);
+        self.outlast(survey).unwrap_or_default().fill(snapshot);
         silence::note(snapshot);
     }
 

@@ -31,6 +31,7 @@ pub(crate) fn of(action: &Action) -> Option<&'static Chore> {
         | Action::Require { .. }
         | Action::Preload { .. }
         | Action::AddPythonHeaders { .. }
+        | Action::BuildWith { .. }
         | Action::CondaInstall { .. }
         | Action::CondaReinstall { .. }
         | Action::Remove { .. }

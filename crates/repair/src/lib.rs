@@ -3,6 +3,7 @@
 //! No installer writes to the environment. It fills a staging folder, and the files are then swapped in by renaming,
 //! after a journal of every move has been written. docs/repairs.md has the whole method.
 
+mod build_settings;
 mod caches;
 mod child;
 mod chores;
@@ -26,6 +27,7 @@ mod preview;
 mod project;
 mod record;
 mod relapse;
+mod requirements;
 mod rewrite;
 mod run;
 mod script;
@@ -45,5 +47,7 @@ pub use making::{is_vacant, planned_environment};
 pub use plan::{Plan, Request};
 pub use preview::{FileDiff, PackageChange, Preview};
 pub use record::{Repair, RepairOutcome, RepairState};
+pub use requirements::{Entry, Place, Requirements, Source};
 pub use variables::variables_after;
 pub use watch::{Event, Stage, Unwatched, Watch};
+pub use wheels::dry_run::{Arrival, DryRun, Unresolved};

@@ -6,7 +6,7 @@ use cudamedic_collect::Host;
 use cudamedic_collect::python::preload::DISTRIBUTION;
 use cudamedic_collect::python::{Listing, activated};
 use cudamedic_core::finding::{Fix, Step};
-use cudamedic_core::plan::Action;
+use cudamedic_core::plan::{Action, BuildSettings};
 use cudamedic_core::snapshot::{Environment, EnvironmentKind, Os, file_name};
 use cudamedic_core::text::{list, t};
 use cudamedic_system::Variables;
@@ -24,7 +24,7 @@ use crate::swap::{Gathering, is_under};
 use crate::target::{Target, take_packages};
 use crate::watch::Watch;
 use crate::wheels::{Headers, Wheels, personal_site, uv_cache};
-use crate::{PackageChange, Preview, RepairError, linked, obstacles, preload};
+use crate::{PackageChange, Preview, RepairError, build_settings, linked, obstacles, preload};
 
 pub(crate) struct Packages {
     pub target: Target,
@@ -39,6 +39,7 @@ pub(crate) struct Packages {
     /// The packages whose libraries are made findable.
     pub preloaded: Vec<String>,
     pub headers: Option<Headers>,
+    pub build_settings: Option<BuildSettings>,
     /// The user's edits that the preview names.
     pub edits: Vec<PathBuf>,
     /// The project's own files, which change with the packages.
@@ -66,7 +67,10 @@ impl Packages {
         watch: &dyn Watch,
     ) -> Result<Self, RepairError> {
         let installs = |action: &Action| {
-            matches!(action, Action::Install { .. } | Action::Require { .. } | Action::Preload { .. })
+            matches!(
+                action,
+                Action::Install { .. } | Action::Require { .. } | Action::Preload { .. } | Action::BuildWith { .. }
+            )
         };
         let installs_wheels = fix.actions.iter().any(installs);
         if environment.belongs_to_system() || environment.tools.externally_managed && installs_wheels {
@@ -147,6 +151,7 @@ impl Packages {
             moved_away,
             preloaded,
             headers,
+            build_settings: fix.actions.iter().find_map(Action::build_settings).cloned(),
             edits,
             rewrites: lasting.rewrites,
             shelf: lasting.shelf,
@@ -207,6 +212,7 @@ impl Packages {
         let wheels = self.wheels.iter().flat_map(|wheels| &wheels.all).map(|wheel| &*wheel.name);
         let coming = wheels.chain((!self.preloaded.is_empty()).then_some(DISTRIBUTION));
         let coming = coming.chain(self.headers.is_some().then_some(Headers::DISTRIBUTION));
+        let coming = coming.chain(self.build_settings.as_ref().map(|_| build_settings::DISTRIBUTION));
         let replaced = coming.map(|name| self.target.replaced_by(name));
         let all = self.removed.iter().map(|name| self.target.removable(name)).chain(replaced);
         let mut going = all.collect::<Result<Vec<_>, _>>()?.concat();
@@ -272,6 +278,10 @@ impl Packages {
         if !self.preloaded.is_empty() {
             preview.steps.push(Step::new(t!("step-make-findable", package = list(&self.preloaded))));
             preview.packages.push(change(DISTRIBUTION, Some(self.preload_version().into()), Some(0)));
+        }
+        if let Some(settings) = &self.build_settings {
+            preview.steps.push(build_settings::step(settings));
+            preview.packages.push(change(build_settings::DISTRIBUTION, Some(build_settings::VERSION.into()), Some(0)));
         }
         if let Some(headers) = &self.headers {
             preview.steps.push(Step::new(t!("step-fetch-headers")));

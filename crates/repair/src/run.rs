@@ -18,7 +18,8 @@ use crate::undo::{close, reopen_workshop, restore};
 use crate::watch::{Event, Stage, Watch, stop_if_cancelled};
 use crate::workshop::Workshop;
 use crate::{
-    Plan, Repair, RepairError, RepairState, Store, conda, linked, obstacles, preload, rewrite, target, variables,
+    Plan, Repair, RepairError, RepairState, Store, build_settings, conda, linked, obstacles, preload, rewrite, target,
+    variables,
 };
 
 /// Judges the packages in the staged site folders. An error stops the repair before any change. The answer has the
@@ -191,6 +192,9 @@ fn fetch(
         watch.event(Event::Stage(Stage::Downloading));
         let staged = headers.stage(&target.environment, &staging.workshop().join("h"), runner)?;
         staged.deliver(target, &going, gathering, watch)?;
+    }
+    if let Some(settings) = &packages.build_settings {
+        build_settings::deliver(packages, settings, gathering, watch)?;
     }
     let sites = staged.as_ref().map(|staged| staged.sites.clone()).unwrap_or_default();
     let mut preloads = Preloads::new();

@@ -1,14 +1,19 @@
 <script lang="ts">
   import FolderPlus from '@lucide/svelte/icons/folder-plus';
   import { text } from '../messages';
+  import type { Screen } from '../types';
 
-  const { toCompare }: { toCompare: boolean } = $props();
+  const { screen }: { screen: Screen } = $props();
+  const purposes: Partial<Record<Screen, string>> = $derived({
+    compare: text.compare.drop,
+    'before-install': text.beforeInstall.drop,
+  });
 </script>
 
 <div role="status">
   <FolderPlus size={44} aria-hidden="true" />
-  <p class="headline">{toCompare ? text.compare.drop : text.environments.drop}</p>
-  {#if !toCompare}<p class="muted">{text.environments.dropHint}</p>{/if}
+  <p class="headline">{purposes[screen] ?? text.environments.drop}</p>
+  {#if !purposes[screen]}<p class="muted">{text.environments.dropHint}</p>{/if}
 </div>
 
 <style>

@@ -6,8 +6,10 @@
   import GitCompareArrows from '@lucide/svelte/icons/git-compare-arrows';
   import History from '@lucide/svelte/icons/history';
   import PackagePlus from '@lucide/svelte/icons/package-plus';
+  import PackageSearch from '@lucide/svelte/icons/package-search';
   import RefreshCw from '@lucide/svelte/icons/refresh-cw';
   import Stethoscope from '@lucide/svelte/icons/stethoscope';
+  import BeforeInstall from '../asking/BeforeInstall.svelte';
   import { backend } from '../backend.svelte';
   import Compare from '../compare/Compare.svelte';
   import Activity from '../components/Activity.svelte';
@@ -35,6 +37,7 @@
     'check-up': { title: text.screens.checkUp, icon: Stethoscope, content: CheckUp, intro: null },
     explain: { title: text.screens.explain, icon: ClipboardPaste, content: Explain, intro: text.explain.privacy },
     'set-up': { title: text.setUp.title, icon: PackagePlus, content: SetUp, intro: text.setUp.intro },
+    'before-install': { title: text.beforeInstall.screen, icon: PackageSearch, content: BeforeInstall, intro: null },
     'kernel-tests': { title: text.screens.kernelTests, icon: Cpu, content: KernelTests, intro: null },
     repairs: { title: text.screens.repairs, icon: History, content: Repairs, intro: text.repairs.intro },
     compare: { title: text.screens.compare, icon: GitCompareArrows, content: Compare, intro: text.compare.intro },

@@ -1,8 +1,10 @@
 //! The C++ compiler that nvcc would use, known from its files: it is never started.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use cudamedic_core::Version;
+use cudamedic_core::plan::compiling::{c_compiler, compiler_in};
 use cudamedic_core::snapshot::{CompilerKind, HostCompiler};
 use cudamedic_system::files::{self, Look};
 
@@ -11,7 +13,10 @@ use crate::{Host, path_text};
 
 /// The compiler that the variables name, else `gcc` on PATH or Visual Studio's. `None` also when the named one is gone.
 pub fn host_compiler(host: &Host) -> Option<HostCompiler> {
-    let named = named(host);
+    find(host, named(host))
+}
+
+pub(super) fn find(host: &Host, named: Option<PathBuf>) -> Option<HostCompiler> {
     if host.windows {
         // It is asked as if that compiler's folder led PATH.
         let folder =
@@ -26,18 +31,49 @@ pub fn host_compiler(host: &Host) -> Option<HostCompiler> {
         Some(name) => host.programs(name.to_str()?).find(|path| !is_cache(path)),
         None => host.programs("gcc").chain(host.programs("g++")).find(|path| !is_cache(path)),
     }?;
-    let file = real(&program);
+    Some(describe(&program))
+}
+
+/// Every g++ on PATH, in /usr/bin and in Red Hat's toolsets.
+pub(super) fn of_machine(host: &Host) -> Vec<HostCompiler> {
+    if host.windows {
+        return Vec::new();
+    }
+    let toolsets = files::children(&host.at("/opt/rh")).into_iter().map(|toolset| toolset.join("root/usr/bin"));
+    // WSL puts Windows' folders on PATH, which are slow to list.
+    let on_path = host.variables.paths("PATH").into_iter().filter(|it| it.is_absolute() && !it.starts_with("/mnt/c"));
+    in_folders(on_path.chain([host.at("/usr/bin")]).chain(toolsets))
+}
+
+/// Each g++ that has its gcc beside it, once.
+pub(super) fn in_folders(folders: impl Iterator<Item = PathBuf>) -> Vec<HostCompiler> {
+    let is_native = |path: &PathBuf| {
+        let name = name_of(path);
+        let Some((target, version)) = name.split_once("g++") else { return false };
+        let is_for_linux =
+            target.starts_with(std::env::consts::ARCH) && target.contains("-linux") && !target.contains("musl");
+        (target.is_empty() || is_for_linux) && version.chars().all(|c| c.is_ascii_digit() || "-.".contains(c))
+    };
+    let mut programs = Vec::from_iter(folders.flat_map(|folder| files::children(&folder)).filter(is_native));
+    programs
+        .retain(|path| path.is_regular() && !is_cache(path) && Path::new(&c_compiler(&path_text(path))).is_regular());
+    // A name with a version keeps its meaning when the system's default changes.
+    programs.sort_by_key(|path| (version_in_name(path).is_none(), name_of(path).len()));
+    let mut seen = HashSet::new();
+    programs.iter().filter(|path| seen.insert(real(path))).map(|path| describe(path)).collect()
+}
+
+fn describe(program: &Path) -> HostCompiler {
+    let file = real(program);
     let kind = if name_of(&file).contains("clang") { CompilerKind::Clang } else { CompilerKind::Gcc };
     let version = version_in_name(&file).or_else(|| version_of_support_files(&file, kind));
-    Some(HostCompiler { kind, path: path_text(&program), version })
+    HostCompiler { kind, path: path_text(program), version, has_own_headers: name_of(&file).contains("-conda") }
 }
 
 /// nvcc's `-ccbin`, which conda passes through `NVCC_PREPEND_FLAGS`, outranks `NVCC_CCBIN`. CMake reads `CUDAHOSTCXX`.
-fn named(host: &Host) -> Option<PathBuf> {
-    let by_flag = ["NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS"].iter().find_map(|name| {
-        let words = host.variables.get(name)?.split([' ', '=']).filter(|word| !word.is_empty());
-        words.skip_while(|word| !["-ccbin", "--compiler-bindir"].contains(word)).nth(1).map(PathBuf::from)
-    });
+pub(super) fn named(host: &Host) -> Option<PathBuf> {
+    let flags = ["NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS"].iter().filter_map(|name| host.variables.get(name));
+    let by_flag = flags.filter_map(compiler_in).map(PathBuf::from).next();
     by_flag.or_else(|| host.variables.path("NVCC_CCBIN")).or_else(|| host.variables.path("CUDAHOSTCXX"))
 }
 

@@ -68,6 +68,7 @@ impl Parts<'_> {
             version: version.as_ref().map(|(version, _)| version.release()),
             source: version.as_ref().map(|(_, source)| path_text(source)),
             path: path_text(self.root),
+            max_glibc: nvcc.as_ref().filter(|_| !self.windows).and_then(|_| self.max_glibc()),
             nvcc: nvcc.as_deref().map(path_text),
             nvrtc: nvrtc.map(|path| path_text(path)),
             uninstaller: existing(self.root, "bin/cuda-uninstaller", false).map(|path| path_text(&path)),
@@ -107,6 +108,14 @@ impl Parts<'_> {
         let from_text = || Version::leading(settings_text(&text)?.trim().strip_prefix("CUDA Version ")?);
         let (from_json, from_text) = (from_json(), from_text());
         from_json.map(|version| (version, json)).or(from_text.map(|version| (version, text)))
+    }
+
+    /// glibc 2.41 declares `cospi` as never throwing, and 2.42 `rsqrt`. A toolkit that does not has nothing after them.
+    fn max_glibc(&self) -> Option<Version> {
+        let mut folders = self.folders.iter().cloned().chain(self.targets());
+        let header = folders.find_map(|folder| settings_text(&folder.join("include/crt/math_functions.h")))?;
+        let is_bare = |function: &str| header.contains(&format!(" {function}(double x);"));
+        [("cospi", 40), ("rsqrt", 41)].into_iter().find(|it| is_bare(it.0)).map(|(_, minor)| Version::new(&[2, minor]))
     }
 
     fn header_version(&self) -> Option<(Version, PathBuf)> {

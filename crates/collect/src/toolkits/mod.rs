@@ -1,8 +1,10 @@
 //! CUDA toolkits, and the C++ compiler that nvcc would use.
 
+mod build;
 mod compiler;
 mod folder;
 mod packaged;
+pub mod settings;
 #[cfg(test)]
 mod tests;
 
@@ -10,12 +12,36 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use cudamedic_core::snapshot::{Environment, Toolkit, ToolkitRoute};
+use cudamedic_core::snapshot::{BuildTools, Environment, HostCompiler, Snapshot, Toolkit, ToolkitRoute};
 use cudamedic_system::files;
 
 use crate::Host;
 use crate::paths::{join, name_of, real};
 pub use compiler::host_compiler;
+
+/// The toolkits and compilers of the machine, and what a build in each of some environments would take.
+#[derive(Default)]
+pub struct Survey {
+    toolkits: Vec<Toolkit>,
+    host_compiler: Option<HostCompiler>,
+    compilers: Vec<HostCompiler>,
+    builds: Vec<Option<BuildTools>>,
+}
+
+impl Survey {
+    pub fn of(host: &Host, environments: &[Environment]) -> Self {
+        let toolkits = find(host, environments);
+        let builds = environments.iter().map(|environment| build::read(host, environment, &toolkits)).collect();
+        Self { toolkits, host_compiler: host_compiler(host), compilers: compiler::of_machine(host), builds }
+    }
+
+    /// The snapshot's environments are those that were surveyed.
+    pub fn fill(self, snapshot: &mut Snapshot) {
+        (snapshot.toolkits, snapshot.host_compiler, snapshot.compilers) =
+            (self.toolkits, self.host_compiler, self.compilers);
+        snapshot.environments.iter_mut().zip(self.builds).for_each(|(environment, build)| environment.build = build);
+    }
+}
 
 /// Every toolkit of the machine and of these environments, each once.
 pub fn find(host: &Host, environments: &[Environment]) -> Vec<Toolkit> {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use cudamedic_core::Version;
+use cudamedic_core::plan::OWN_TOOLKIT;
 use cudamedic_core::snapshot::{Environment, Toolkit, ToolkitKind, ToolkitRoute};
 use cudamedic_system::files::{self, Look};
 
@@ -17,13 +18,15 @@ pub(super) fn of(host: &Host, environment: &Environment) -> Vec<Toolkit> {
     let prefix = Path::new(&environment.path);
     let is_conda = prefix.join("conda-meta").is_folder();
     let conda = is_conda.then(|| folder::read(&folder::usual_root(host, prefix), environment.windows)).flatten();
+    let of_repair = Some(prefix.join(OWN_TOOLKIT)).filter(|folder| folder.is_folder());
+    let of_repair = of_repair.and_then(|folder| folder::read(&folder, environment.windows));
     let pip = environment.sites.iter().flat_map(|site| in_site(Path::new(&site.path), environment.windows));
     let own = |toolkit| Toolkit {
         environment: Some(environment.path.clone()),
         found_by: vec![ToolkitRoute::Environment],
         ..toolkit
     };
-    conda.into_iter().chain(pip).map(own).collect()
+    conda.into_iter().chain(of_repair).chain(pip).map(own).collect()
 }
 
 /// Up to CUDA 12 each wheel has a folder in `nvidia`; from 13 on they share one, such as `nvidia/cu13`.

@@ -33,7 +33,12 @@ fn compiler(cl: &Path) -> HostCompiler {
         let toolset = toolset_version(cl.ancestors().nth(4)?)?;
         Some(Version::new(&[toolset.major().checked_add(TOOLSET_TO_COMPILER)?, toolset.minor()]))
     };
-    HostCompiler { kind: CompilerKind::Msvc, path: path_text(cl), version: from_resource.or_else(from_folder) }
+    HostCompiler {
+        kind: CompilerKind::Msvc,
+        path: path_text(cl),
+        version: from_resource.or_else(from_folder),
+        has_own_headers: false,
+    }
 }
 
 /// Those that the installer has on record, wherever they are, and those in the usual folders.

@@ -6,7 +6,7 @@ use super::reports_failure;
 use super::usual_fixes::usual_fixes;
 use crate::catalogue::{Candidate, Entry, EntryFix, Rank};
 use crate::finding::{Cause, Certainty, Finding, Fix, Seat, Severity, Step};
-use crate::fixes::Line;
+use crate::fixes::{Line, build_tools};
 use crate::kb;
 use crate::snapshot::{Message, Package};
 use crate::text::{Text, t};
@@ -41,6 +41,7 @@ pub(super) fn finding(facts: &Facts, entry: &Entry, candidate: &Candidate, decid
         .evidence(facts.failing_package().map(|package| t!("evidence-frame", package)))
         .evidence(known_facts(facts))
         .fixes(exact)
+        .fixes(build_tools::for_paste(facts.scope, facts.message, candidate.cause))
         .fixes(own_fix)
         .fixes(usual);
     if !decided {

@@ -1,6 +1,7 @@
 //! Fixes for this GPU, driver, system and Python, as steps with exact commands.
 
 pub(crate) mod addons;
+pub(crate) mod build_tools;
 pub(crate) mod caches;
 pub(crate) mod conda;
 mod conda_cache;

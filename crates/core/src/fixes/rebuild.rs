@@ -4,10 +4,10 @@ use super::installer::Installer;
 use super::work::Work;
 use super::{addons, toolkit};
 use crate::Version;
-use crate::diagnose::Scope;
+use crate::diagnose::{Machine, Scope};
 use crate::finding::{Fix, Step};
-use crate::kb;
-use crate::snapshot::{Package, Toolkit};
+use crate::plan::compiling::{self, suits, wanted_toolkit};
+use crate::snapshot::Package;
 use crate::text::t;
 
 pub(crate) fn rebuild(scope: &Scope, package: &Package) -> Fix {
@@ -32,23 +32,28 @@ pub(crate) fn rebuild(scope: &Scope, package: &Package) -> Fix {
     };
 
     let installed = machine.snapshot.toolkits.iter().filter(|it| suits(scope, it)).max_by_key(|it| it.in_use);
-    if let Some(other) = installed.filter(|toolkit| !toolkit.in_use) {
+    let build = scope.environment.build.as_ref().filter(|build| build.is_set_up && build.compiler.is_some());
+    let is_set_up = build.and_then(|build| build.toolkit.as_ref()).is_some_and(|toolkit| suits(scope, toolkit));
+    if let Some(other) = installed.filter(|toolkit| !toolkit.in_use && !is_set_up) {
         line = line.with("CUDA_HOME", &other.path);
     }
     let cuda = installed.and_then(|toolkit| toolkit.version.clone()).or_else(|| wanted_toolkit(scope));
     let mut steps = Vec::from_iter(cuda.iter().filter(|_| installed.is_none()).map(|it| toolkit::install(machine, it)));
     // A paste that names no compiler does not say that there is none.
     let lacks_compiler = machine.snapshot.host_compiler.is_none() && !machine.is_paste();
+    let is_refused = |cuda: &Version| {
+        let compiler = machine.snapshot.host_compiler.as_ref();
+        compiler.is_some_and(|compiler| compiling::is_too_new(compiler, cuda) == Some(true))
+    };
     match &cuda {
+        _ if is_set_up => {}
         Some(cuda) if lacks_compiler => steps.extend(toolkit::install_any_compiler(machine, cuda)),
-        Some(cuda) if toolkit::refuses_compiler(machine, cuda) == Some(true) => {
-            steps.extend(toolkit::install_compiler(machine, cuda));
-            let gcc = kb::cuda_release(cuda)
-                .and_then(|release| release.max_gcc)
-                .filter(|_| !machine.snapshot.os.is_windows());
-            if let Some(gcc) = gcc {
+        Some(cuda) if is_refused(cuda) => {
+            let (first, cxx) = older_compiler(machine, cuda);
+            steps.extend(first);
+            if let Some(cxx) = cxx {
                 // torch's build hands CC on to nvcc.
-                line = line.with("CC", format!("gcc-{gcc}")).with("CXX", format!("g++-{gcc}"));
+                line = line.with("CC", compiling::c_compiler(&cxx)).with("CXX", cxx);
             }
         }
         _ => {}
@@ -64,20 +69,16 @@ pub(crate) fn rebuild(scope: &Scope, package: &Package) -> Fix {
     installer.fix(t!("fix-rebuild", package = package.name, gpu = machine.gpu_label()), Work::by_hand(steps))
 }
 
-/// Torch's own CUDA, else the driver's, held to the toolkits that know the GPU.
-fn wanted_toolkit(scope: &Scope) -> Option<Version> {
-    let wanted = scope.torch().and_then(Package::cuda).or(scope.machine.cuda.as_ref())?;
-    let architecture = scope.machine.strongest().and_then(|card| kb::architecture(card.sm()));
-    Some(architecture.map_or_else(|| wanted.clone(), |architecture| architecture.nearest_toolkit(wanted)))
-}
-
-/// Whether a toolkit compiles for the GPU, in torch's CUDA major, what the driver can run.
-fn suits(scope: &Scope, toolkit: &Toolkit) -> bool {
-    let Some(version) = toolkit.version.as_ref().filter(|_| toolkit.nvcc.is_some()) else { return false };
-    let machine = scope.machine;
-    let architecture = machine.strongest().and_then(|card| kb::architecture(card.sm()));
-    toolkit.environment.as_ref().is_none_or(|path| *path == scope.environment.path)
-        && architecture.is_none_or(|architecture| architecture.nearest_toolkit(version) == *version)
-        && scope.torch().and_then(Package::cuda).is_none_or(|cuda| cuda.major() == version.major())
-        && machine.cuda.as_ref().is_none_or(|cuda| *cuda >= kb::least_cuda_for_build(version))
+/// The steps that get a compiler which the toolkit for `cuda` accepts, and its name if the build must be told it.
+fn older_compiler(machine: &Machine, cuda: &Version) -> (Vec<Step>, Option<String>) {
+    if machine.snapshot.os.is_windows() {
+        return (Vec::from_iter(toolkit::install_msvc(machine, cuda)), None);
+    }
+    if let Some(compiler) = toolkit::accepted_compiler(machine, cuda) {
+        return (Vec::new(), Some(compiler.path.clone()));
+    }
+    match toolkit::install_gcc(machine, cuda) {
+        Some((step, gcc)) => (vec![step], Some(format!("g++-{gcc}"))),
+        None => (toolkit::gcc_by_conda(machine, cuda).map(|fix| fix.steps).unwrap_or_default(), None),
+    }
 }

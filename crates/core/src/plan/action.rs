@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{CondaOrder, Wanted};
+use super::{BuildSettings, CondaOrder, Wanted};
 use crate::Version;
 use crate::finding::Install;
 use crate::indexes::IndexPart;
@@ -33,6 +33,8 @@ pub enum Action {
     Preload { package: String },
     /// Adds `Include` and `libs` to an embedded Python, from this archive of the whole Python.
     AddPythonHeaders { archive: IndexPart },
+    /// Has the environment's Python set these variables when a build starts in it.
+    BuildWith { settings: BuildSettings },
     /// Replaces the damaged files of conda packages from a fresh download of the same builds.
     CondaReinstall { packages: Vec<String> },
     /// Installs the builds that the environment's conda, mamba or pixi chooses for this order, and what they depend on.
@@ -64,6 +66,13 @@ impl Action {
     pub fn conda_order(&self) -> Option<&CondaOrder> {
         match self {
             Self::CondaInstall { order } => Some(order),
+            _ => None,
+        }
+    }
+
+    pub fn build_settings(&self) -> Option<&BuildSettings> {
+        match self {
+            Self::BuildWith { settings } => Some(settings),
             _ => None,
         }
     }

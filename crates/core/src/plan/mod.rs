@@ -2,8 +2,11 @@
 
 mod action;
 mod apply;
+mod build_settings;
 mod caches;
+pub mod compiling;
 mod conda;
+pub mod forecast;
 mod goal;
 mod last_resort;
 mod options;
@@ -13,6 +16,7 @@ mod wanted;
 
 pub use action::{Action, VariableChange, changes_packages};
 pub use apply::apply;
+pub use build_settings::{BuildSettings, OWN_COMPILER, OWN_TOOLKIT};
 pub use caches::{CACHES, Cache, UserFolder, has_a_cache_s_name};
 pub use conda::{CondaOrder, CondaSpec};
 pub use goal::Goal;

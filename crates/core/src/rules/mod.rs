@@ -2,6 +2,7 @@
 
 mod bad_setting;
 mod broken_install;
+mod cannot_compile;
 mod cpu_framework;
 mod cpu_only_build;
 mod cupy_toolkit;
@@ -86,5 +87,6 @@ pub(crate) const ENVIRONMENT: &[fn(&Scope) -> Vec<Finding>] = &[
     bad_setting::check,
     driver_compiler::needed,
     failed_test::check,
+    cannot_compile::check,
     broken_install::leftovers,
 ];

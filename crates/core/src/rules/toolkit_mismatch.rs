@@ -6,10 +6,14 @@ use crate::finding::{Cause, Finding, Fix, Severity};
 use crate::fixes::variables::Change;
 use crate::fixes::{driver, toolkit, variables};
 use crate::kb;
+use crate::plan::compiling;
 use crate::snapshot::{Toolkit, ToolkitKind, parent};
 use crate::text::t;
 
 pub(super) fn check(machine: &Machine) -> Option<Finding> {
+    if compiling::is_left_to_environments(machine.snapshot) {
+        return None;
+    }
     let toolkit = machine.snapshot.toolkits.iter().find(|toolkit| toolkit.in_use && toolkit.nvcc.is_some())?;
     let version = toolkit.version.as_ref()?;
     let architecture = kb::architecture(machine.strongest()?.sm())?;
@@ -32,6 +36,9 @@ pub(super) fn check(machine: &Machine) -> Option<Finding> {
         machine.snapshot.toolkits.iter().filter(usable).filter(|other| other.version.as_ref().is_some_and(fits));
     let wanted = architecture.nearest_toolkit(machine.cuda.as_ref().unwrap_or(version));
     let fix = match others.max_by_key(|other| &other.version) {
+        _ if toolkit.kind == ToolkitKind::Conda && wanted.major() >= 12 => {
+            toolkit::exchange_by_conda(machine, toolkit.environment.as_ref().unwrap_or(&toolkit.path), &wanted)
+        }
         Some(other) => put_first(machine, other),
         None => Fix::single(toolkit::install(machine, &wanted)),
     };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Gap, Os, Package, Pin, Relapse, TestResult, Workspace};
+use super::{BuildTools, Gap, Os, Package, Pin, Relapse, TestResult, Workspace};
 use crate::Version;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -42,6 +42,9 @@ pub struct Environment {
     /// Where it imports packages from, in Python's order.
     pub sites: Vec<Site>,
     pub tools: Tools,
+    /// What the build of an extension would find. Null where its Python does not run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub build: Option<BuildTools>,
     /// Sorted by name. Where a name is there twice, the copy that Python imports comes first.
     pub packages: Vec<Package>,
     /// What an interrupted pip left behind, such as `~orch`.

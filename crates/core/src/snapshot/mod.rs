@@ -4,6 +4,7 @@
 //! `None`, and a probe that failed leaves an [`Outcome`] or a [`Gap`] that says why. Paths are absolute, and are text
 //! in the spelling of the machine that they describe.
 
+mod build_tools;
 mod driver;
 mod environment;
 mod gpu;
@@ -22,6 +23,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::TorchIndex;
+pub use build_tools::*;
 pub use driver::*;
 pub use environment::*;
 pub use gpu::*;
@@ -46,6 +48,9 @@ pub struct Snapshot {
     pub toolkits: Vec<Toolkit>,
     /// The C++ compiler that nvcc would use.
     pub host_compiler: Option<HostCompiler>,
+    /// Every g++ that was found.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub compilers: Vec<HostCompiler>,
     /// The variables that matter to CUDA, of those that are set, as a new terminal gets them.
     pub variables: BTreeMap<String, String>,
     pub environments: Vec<Environment>,
@@ -62,6 +67,14 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// Makes what would stop a build an error in these environments, and in no other.
+    pub fn ask_about_compiling(&mut self, is_meant: impl Fn(&Environment) -> bool) {
+        for environment in &mut self.environments {
+            let asked = is_meant(environment);
+            environment.build.iter_mut().for_each(|build| build.asked = asked);
+        }
+    }
+
     /// The environments that the user is asking about: the named ones, else the active one and those of the project
     /// that they stand in, else all.
     pub fn environments_in_focus(&self) -> impl Iterator<Item = &Environment> {

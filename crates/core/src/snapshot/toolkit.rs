@@ -23,6 +23,9 @@ pub struct Toolkit {
     /// The program that removes it, which only NVIDIA's `.run` file leaves.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub uninstaller: Option<String>,
+    /// The newest glibc whose declarations of mathematical functions agree with its own; null for any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_glibc: Option<Version>,
     /// Everything that leads to this toolkit.
     pub found_by: Vec<ToolkitRoute>,
     /// The one that a build started from a new terminal would take: by `CUDA_HOME`, else `CUDA_PATH`, else the first
@@ -63,6 +66,9 @@ pub struct HostCompiler {
     pub path: String,
     /// `12.2.0` for gcc; for MSVC that of `cl.exe`, `19.44`.
     pub version: Option<Version>,
+    /// It reads the C library's headers from a folder of its own, as conda's do.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_own_headers: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

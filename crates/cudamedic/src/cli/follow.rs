@@ -39,6 +39,11 @@ impl Follower {
         FOLLOWING.store(true, SeqCst);
         Self { spinner: Spinner::start(), verbose, stage: Mutex::new((String::new(), Instant::now())) }
     }
+
+    /// A line that stays, also where there is no terminal.
+    pub fn tell(&self, line: &str) {
+        self.spinner.aside(|| _ = writeln!(std::io::stderr(), "{}", harmless(line)));
+    }
 }
 
 impl Drop for Follower {
@@ -65,9 +70,7 @@ impl Watch for Follower {
                 self.spinner.say(&current.0);
                 self.spinner.aside(|| print_warning(&t!("download-stalled").value));
             }
-            Event::Log(line) if self.verbose => {
-                self.spinner.aside(|| _ = writeln!(std::io::stderr(), "{}", harmless(line)))
-            }
+            Event::Log(line) if self.verbose => self.tell(line),
             Event::Log(_) => {}
         }
     }

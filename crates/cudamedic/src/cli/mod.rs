@@ -2,6 +2,7 @@
 
 mod ask;
 mod brief;
+mod check;
 mod compare;
 mod completions;
 mod explain;
@@ -66,6 +67,8 @@ enum Command {
     Fix(fix::FixArgs),
     /// Install builds of torch, or of other packages, that run on this GPU, in a new or an existing environment
     Setup(fix::SetUpArgs),
+    /// Tell whether installing something would break the GPU packages, or whether an extension would compile
+    Check(check::CheckArgs),
     /// Put back what the last fix changed
     Undo(undo::UndoArgs),
     /// List past repairs, or delete a backup
@@ -122,6 +125,7 @@ pub fn run() -> ExitCode {
         Command::Explain(arguments) => explain::explain(arguments, cli.verbose),
         Command::Fix(arguments) => fix::fix(arguments),
         Command::Setup(arguments) => fix::set_up(arguments),
+        Command::Check(arguments) => check::check(arguments, cli.verbose),
         Command::Undo(arguments) => undo::undo(arguments),
         Command::Repairs(arguments) => undo::repairs(arguments),
         Command::Report(arguments) => report::report(arguments),

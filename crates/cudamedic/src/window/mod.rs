@@ -3,6 +3,7 @@
 //! The page sends a [`Request`] and draws the newest [`View`]. A request only changes the `State`; the state then names
 //! the jobs that are due, and each of those runs on a thread of its own and reports back to it.
 
+mod asking;
 mod comparing;
 pub mod explanation;
 mod facts;
@@ -165,6 +166,10 @@ impl Window {
             Request::JoinError => self.in_background(Self::join_error),
             Request::ForgetError => self.update(|state| state.joined = None),
             Request::Search { query } => self.search(query),
+            Request::CheckInstallation { text } => self.in_background(move |window| window.check_typed(&text)),
+            Request::ChooseToCheck => self.with_dialog(Self::ask_for_node),
+            Request::ForgetInstallation => self.update(|state| state.questions.forget_installation()),
+            Request::CheckCompiling => self.update(State::ask_about_compiling),
             Request::Dismiss { kind } => self.update(|state| state.dismiss(kind)),
         }
     }
@@ -173,7 +178,8 @@ impl Window {
     /// no job starts, and the program can end.
     pub fn close(&self) {
         self.update(|state| state.closing = true);
-        let waited = self.0.changed.wait_while(lock(&self.0.state), |state| state.is_changing());
+        let waited =
+            self.0.changed.wait_while(lock(&self.0.state), |state| state.is_changing() || state.questions.is_running());
         let has_place = waited.unwrap_or_else(PoisonError::into_inner).has_bookmarked;
         if has_place {
             self.save_bookmark();
@@ -235,6 +241,7 @@ impl Window {
     fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = lock(&self.0.state);
         let answer = change(&mut state);
+        state.follow_questions();
         let (jobs, has_moved) = (state.due_jobs(), state.bookmark_has_moved());
         state.revision += 1;
         drop(state);

@@ -218,6 +218,9 @@ impl Window {
 
     /// Adds the folders, Pythons and notebooks among `paths`, and explains the other files together, or compares them.
     pub(super) fn take_dropped(&self, paths: Vec<PathBuf>) {
+        if self.state().screen == Screen::BeforeInstall {
+            return self.check_paths(&paths);
+        }
         let host = Host::new(Variables::inherited(), None);
         let is_environment = |path: &PathBuf| path.is_dir() || python::locate(&host, path).is_ok();
         let (environments, mut logs): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_environment);

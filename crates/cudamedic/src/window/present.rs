@@ -31,6 +31,7 @@ impl State {
             joined: self.joined_error(),
             found: self.found.as_ref().clone(),
             comparing: self.comparing(),
+            asking: self.asking(),
             sharing: self.sharing.as_deref().cloned(),
             wizard,
             set_up: self.set_up_view(),

@@ -1,5 +1,5 @@
-//! All that the page can ask for. No request names a path, a command or a package: the page picks among what the window
-//! offered, and the window asks for files through its own dialogs.
+//! All that the page can ask for. No request names a command to run or a package to install: the page picks among what
+//! the window offered, and the window asks for files through its own dialogs.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -144,6 +144,16 @@ pub enum Request {
     Search {
         query: String,
     },
+    /// Tell what installing this would do to the selected environment. Nothing in it is installed or run.
+    CheckInstallation {
+        text: String,
+    },
+    /// Ask the user for a folder with requirements, and tell the same of those.
+    ChooseToCheck,
+    /// Stop that, or forget its answer.
+    ForgetInstallation,
+    /// Tell whether the selected environment could build a CUDA extension.
+    CheckCompiling,
     Dismiss {
         kind: NoticeKind,
     },

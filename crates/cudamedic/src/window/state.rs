@@ -6,6 +6,7 @@ use std::sync::Arc;
 use cudamedic_core::overview::Link;
 use cudamedic_core::snapshot::{Environment, Snapshot, TestResult};
 
+use super::asking::Questions;
 use super::comparing::Slots;
 use super::explanation::Found;
 use super::facts::{Facts, is_activated};
@@ -96,6 +97,7 @@ pub(super) struct State {
     pub dragging: bool,
     pub pasted: Pasted,
     pub joined: Option<Joined>,
+    pub questions: Questions,
     pub sharing: Option<Arc<Sharing>>,
     /// The reports that are compared.
     pub slots: Slots,

@@ -6,6 +6,7 @@ use cudamedic_core::snapshot::EnvironmentKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use super::asking::Asking;
 pub use super::comparing::Comparing;
 use super::explanation::{Explaining, Found, JoinedError};
 pub use super::mirror::Mirror;
@@ -43,6 +44,7 @@ pub struct View {
     pub joined: Option<JoinedError>,
     pub found: Found,
     pub comparing: Comparing,
+    pub asking: Asking,
     /// The preview of a report.
     pub sharing: Option<Sharing>,
     pub wizard: Option<Wizard>,
@@ -69,6 +71,7 @@ pub enum Screen {
     CheckUp,
     Explain,
     SetUp,
+    BeforeInstall,
     KernelTests,
     KnownErrors,
     Repairs,

@@ -114,7 +114,7 @@ impl Facts {
     }
 
     pub fn compiler(&mut self, kind: CompilerKind, version: &str) {
-        let compiler = |version| HostCompiler { kind, version: Some(version), path: String::new() };
+        let compiler = |version| HostCompiler { kind, version: Some(version), ..HostCompiler::default() };
         fill(&mut self.host_compiler, Version::leading(version).map(compiler));
     }
 

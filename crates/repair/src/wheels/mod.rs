@@ -1,6 +1,7 @@
 //! Wheels: which ones a fix needs, and fetching them with the environment's own pip or uv.
 
 mod choose;
+pub(crate) mod dry_run;
 mod headers;
 mod holds;
 mod index;

@@ -1,4 +1,5 @@
 // A sentence is never put together from parts outside this folder, so that a translation can order it freely.
+import { asking } from './asking';
 import { checkUp } from './check-up';
 import { common } from './common';
 import { explain } from './explain';
@@ -8,6 +9,6 @@ import { setUp } from './set-up';
 import { share } from './share';
 import { wizard } from './wizard';
 
-export const english = { ...common, ...checkUp, ...explain, ...wizard, ...projects, ...repairs, ...setUp, ...share };
+export const english = { ...common, ...checkUp, ...asking, ...explain, ...wizard, ...projects, ...repairs, ...setUp, ...share };
 
 export type Messages = typeof english;

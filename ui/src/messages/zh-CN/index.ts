@@ -1,5 +1,6 @@
 // Model-translated from en.ts, in the style and with the glossary of docs/languages.md.
 import type { Messages } from '../en';
+import { asking } from './asking';
 import { checkUp } from './check-up';
 import { common } from './common';
 import { explain } from './explain';
@@ -11,7 +12,7 @@ import { wizard } from './wizard';
 
 export const chinese: Messages = {
   ...common,
-  ...checkUp,
+  ...checkUp, ...asking,
   ...explain,
   ...wizard,
   ...projects,

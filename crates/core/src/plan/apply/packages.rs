@@ -22,6 +22,8 @@ pub(super) fn change(snapshot: &Snapshot, environment: &mut Environment, action:
         Action::AddPythonHeaders { .. } => environment.tools.lacks_headers = false,
         Action::CondaReinstall { packages } => packages.iter().for_each(|name| restore(environment, name)),
         Action::Remove { packages } => packages.iter().for_each(|name| remove(environment, name)),
+        // What a build then finds is read from the disk.
+        Action::BuildWith { .. } => environment.build = None,
         Action::MoveAway { paths } => move_away(environment, paths),
         // No table says which builds the solver chooses. Their files are judged later.
         Action::CondaInstall { .. } => {}

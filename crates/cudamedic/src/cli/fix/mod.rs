@@ -18,7 +18,7 @@ use cudamedic::window::FixResult;
 use cudamedic::{Consent, Report, ScanRequest, Scanner};
 use cudamedic_core::TorchIndex;
 use cudamedic_core::finding::{FULL_REINSTALL, Finding, Fix, Shell};
-use cudamedic_core::snapshot::Snapshot;
+use cudamedic_core::snapshot::{Paste, Snapshot};
 use cudamedic_core::text::sentences;
 use cudamedic_core::{diagnose, t};
 use serde::Serialize;
@@ -38,6 +38,9 @@ pub struct FixArgs {
     /// The error that you met, to weigh with the scan; - is standard input
     #[arg(long, value_name = "FILE")]
     error: Option<PathBuf>,
+    /// Also repair what would stop the build of a CUDA extension
+    #[arg(long)]
+    compile: bool,
     /// Only show the plan
     #[arg(long)]
     dry_run: bool,
@@ -142,7 +145,8 @@ fn run(
     let repairer = Repairer::new(&scanner);
     let (environments, what_if) = (arguments.environments.paths.clone(), arguments.what_if.parse()?);
     let error = arguments.error.as_deref().map(explain::read).transpose()?;
-    let request = ScanRequest { environments, what_if, error, ..ScanRequest::default() };
+    let compile = arguments.compile || error.as_ref().and_then(|it| it.paste.as_ref()).is_some_and(Paste::is_of_build);
+    let request = ScanRequest { environments, what_if, error, compile, ..ScanRequest::default() };
     let mut wizard = Wizard { arguments: &arguments, scanner, repairer, request };
 
     let mut account = first_round(&mut wizard)?;

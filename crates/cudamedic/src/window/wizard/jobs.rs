@@ -48,7 +48,10 @@ impl Window {
         if step.goal.is_none() && !has_removals {
             return self.end_wizard_job(job, Work::Waiting);
         }
-        let now = self.look(state.selected.as_deref());
+        let mut now = self.look(state.selected.as_deref());
+        now.ask_about_compiling(|it| {
+            state.facts.environment(&it.path).and_then(|it| it.build.as_ref()).is_some_and(|it| it.asked)
+        });
         let done = match step.goal {
             // No check ever showed the finding, so none can show that it is gone.
             Some(Goal::Gone { .. }) if wizard.error.is_some() => None,

@@ -1,0 +1,124 @@
+//! Two questions that change nothing: would installing this break what works, and would a CUDA extension build?
+
+mod advice;
+mod afterwards;
+pub mod compile;
+mod verdict;
+
+use cudamedic_core::finding::Finding;
+use cudamedic_core::snapshot::{Environment, Snapshot};
+use cudamedic_core::{hide_logins, t};
+pub use cudamedic_repair::Requirements;
+use cudamedic_repair::{Arrival, Entry, Source};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::repair::{PackageChange, RepairError, Watch};
+use crate::{Consent, Report, Scanner};
+use afterwards::{Outcome, Rehearsal};
+pub use verdict::Verdict;
+
+/// What an installation would do.
+#[derive(Debug, Clone, Serialize)]
+pub struct Forecast {
+    /// The environment as it would be. The findings that are new come first.
+    #[serde(flatten)]
+    pub report: Report,
+    pub verdict: Verdict,
+    /// Every package that would change.
+    pub packages: Vec<PackageChange>,
+    /// The ids of the findings that are new.
+    pub added: Vec<String>,
+    pub unjudged: Vec<Unjudged>,
+    /// Not one line could be judged.
+    #[serde(skip)]
+    pub is_blind: bool,
+}
+
+/// Something that the verdict does not cover.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Unjudged {
+    pub what: String,
+    pub why: String,
+}
+
+/// Is told of the packages that are about to be downloaded.
+pub type Announce<'a> = &'a dyn Fn(&[PackageChange]);
+
+impl Forecast {
+    /// For the one environment of `before`, whose Python is started to run its installer.
+    pub fn new(
+        scanner: &Scanner,
+        before: &Snapshot,
+        consent: &Consent,
+        requirements: &Requirements,
+        (watch, announce): (&dyn Watch, Announce),
+    ) -> Result<Self, RepairError> {
+        let environment = before.environments.iter().find(|environment| consent.covers(environment));
+        let environment = environment.ok_or_else(|| RepairError::ByHand(t!("repair-not-here").into()))?;
+        if environment.is_unread() {
+            return Err(RepairError::Blocked(t!("verdict-unread", name = environment.name).into()));
+        }
+        let before = untested(before, environment);
+        let mut rehearsal = Rehearsal::new(scanner, &before, requirements, watch, announce)?;
+
+        let (mut judged, mut passed_over) = (Vec::new(), Vec::new());
+        for entry in requirements.entries.iter().filter(|entry| entry.applies(environment)) {
+            let is_unbuilt = entry.source == Source::Unbuilt || rehearsal.installer.would_build(entry)?;
+            if is_unbuilt { &mut passed_over } else { &mut judged }.push(entry.clone());
+        }
+        let arrivals = rehearsal.installer.resolve(&judged).map_err(|unresolved| unresolved.error)?;
+        let Outcome { snapshot, mut added, remaining, has_gpu_code } = rehearsal.judge(&arrivals)?;
+        let question = advice::Question { requirements, judged: &judged, passed_over: &passed_over };
+        if let Some(fix) = advice::instead(&mut rehearsal, &question, &arrivals, &added)? {
+            added.iter_mut().for_each(|finding| finding.fixes = vec![fix.clone()]);
+        }
+
+        let after = &snapshot.environments[0];
+        let packages = Vec::from_iter(arrivals.iter().map(|arrival| change(environment, Some(after), arrival)));
+        let mut unjudged = unjudged(requirements, &passed_over, &arrivals);
+        if has_gpu_code && snapshot.gpus.iter().all(|gpu| gpu.sm.is_none()) {
+            unjudged.push(Unjudged { what: t!("check-gpu-code").value, why: t!("check-why-no-gpu").value });
+        }
+        let verdict = Verdict::of_installation(environment, &packages, &added, &unjudged);
+        let ids = added.iter().map(|finding| finding.id.clone()).collect();
+        let report = Report { findings: [added, remaining].concat(), ..Report::new(Snapshot::default()) };
+        let is_blind = judged.is_empty() && !unjudged.is_empty();
+        Ok(Self { report: Report { snapshot, ..report }, verdict, packages, added: ids, unjudged, is_blind })
+    }
+
+    pub fn added(&self) -> &[Finding] {
+        &self.report.findings[..self.added.len()]
+    }
+
+    pub fn adds_error(&self) -> bool {
+        self.added().iter().any(Finding::is_error)
+    }
+}
+
+/// The machine with this environment alone. Its tests and hashes are left out, since the future has none to compare.
+fn untested(snapshot: &Snapshot, environment: &Environment) -> Snapshot {
+    let environment = Environment { chosen: true, tests: Vec::new(), hashed: false, ..environment.clone() };
+    Snapshot { environments: vec![environment], paste: None, ..snapshot.clone() }
+}
+
+fn change(before: &Environment, after: Option<&Environment>, arrival: &Arrival) -> PackageChange {
+    let version_in = |environment: &Environment| environment.package(&arrival.name)?.version.clone();
+    PackageChange {
+        name: arrival.name.clone(),
+        from: version_in(before),
+        to: after.and_then(version_in).or_else(|| Some(arrival.version.clone())),
+        download_bytes: arrival.bytes,
+    }
+}
+
+fn unjudged(requirements: &Requirements, passed_over: &[Entry], arrivals: &[Arrival]) -> Vec<Unjudged> {
+    let lines = passed_over.iter().map(|entry| match entry.text.starts_with("-e ") || !entry.text.starts_with('-') {
+        true => (hide_logins(&entry.text), t!("check-why-unbuilt")),
+        false => (hide_logins(&entry.text), t!("check-why-remote")),
+    });
+    let sources = arrivals.iter().filter(|arrival| arrival.is_source);
+    let sources = sources.map(|it| (format!("{} {}", it.name, it.version), t!("check-why-source")));
+    let scripts = requirements.scripts.iter().map(|path| (path.display().to_string(), t!("check-why-script")));
+    lines.chain(sources).chain(scripts).map(|(what, why)| Unjudged { what, why: why.value }).collect()
+}

@@ -1,0 +1,138 @@
+//! One requirement.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use cudamedic_collect::python::{markers, parse_requirement};
+use cudamedic_core::names::{is_name, normalise};
+use cudamedic_core::plan::Wanted;
+use cudamedic_core::snapshot::{Environment, file_name};
+use cudamedic_core::text::t;
+use pep508_rs::VersionOrUrl;
+use url::Url;
+
+const ARCHIVES: [&str; 4] = [".tar.gz", ".zip", ".tgz", ".tar.bz2"];
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Entry {
+    /// As an installer takes it, without its marker.
+    pub text: String,
+    pub marker: Option<String>,
+    pub source: Source,
+    /// `None` for a word of the command.
+    pub place: Option<Place>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Source {
+    Index(Wanted),
+    /// A wheel that is named by its address or path.
+    Wheel {
+        name: String,
+        version: String,
+        address: String,
+    },
+    /// A repository, a folder or an archive, which tells what it needs only by running its own code.
+    Unbuilt,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Place {
+    pub file: PathBuf,
+    pub line: Option<usize>,
+}
+
+impl Entry {
+    pub fn of(wanted: Wanted) -> Self {
+        Self { text: wanted.to_string(), marker: None, source: Source::Index(wanted), place: None }
+    }
+
+    pub(super) fn unbuilt(text: String, place: Option<&Place>) -> Self {
+        Self { text, marker: None, source: Source::Unbuilt, place: place.cloned() }
+    }
+
+    /// `None` for what is no requirement. A relative path starts from `folder`.
+    pub(super) fn read(line: &str, place: Option<&Place>, folder: &Path) -> Option<Self> {
+        // An address may hold a semicolon itself.
+        let separator = if line.contains("://") { "; " } else { ";" };
+        let (text, marker) = match line.split_once(separator) {
+            Some((text, marker)) => (text.trim(), Some(marker.trim().to_owned())),
+            None => (line, None),
+        };
+        if let Some(marker) = &marker {
+            parse_requirement(&format!("a; {marker}"))?;
+        }
+        let (named, location) = match text.split_once('@') {
+            Some((name, address)) if Wanted::parse(name).is_some() => (Some(name.trim()), address.trim()),
+            _ => (None, text),
+        };
+        let file = file_name(location.split(['#', '?']).next()?);
+        let is_location = named.is_some()
+            || location.contains(['/', '\\'])
+            || location.starts_with('.')
+            || ARCHIVES.iter().any(|ending| file.ends_with(ending));
+        let (text, source) = if file.ends_with(".whl") {
+            wheel(file, named, location, folder)?
+        } else if is_location {
+            let is_there = location.contains("://") || folder.join(location.split('[').next()?).exists();
+            (is_there || named.is_some()).then(|| (text.to_owned(), Source::Unbuilt))?
+        } else {
+            let wanted = wanted(text)?;
+            (wanted.to_string(), Source::Index(wanted))
+        };
+        Some(Self { text, marker, source, place: place.cloned() })
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        match &self.source {
+            Source::Index(wanted) => Some(&wanted.name),
+            Source::Wheel { name, .. } => Some(name),
+            Source::Unbuilt => None,
+        }
+    }
+
+    pub fn wanted(&self) -> Option<&Wanted> {
+        match &self.source {
+            Source::Index(wanted) => Some(wanted),
+            _ => None,
+        }
+    }
+
+    /// Whether its marker, if it has one, holds in this environment.
+    pub fn applies(&self, environment: &Environment) -> bool {
+        let requirement = self.marker.as_ref().and_then(|marker| parse_requirement(&format!("a; {marker}")));
+        requirement.zip(markers(environment, "")).is_none_or(|(it, markers)| it.evaluate_markers(&markers, &[]))
+    }
+}
+
+fn wanted(text: &str) -> Option<Wanted> {
+    let requirement = parse_requirement(text)?;
+    let versions = match &requirement.version_or_url {
+        Some(VersionOrUrl::VersionSpecifier(versions)) => versions.to_string().replace(' ', ""),
+        Some(VersionOrUrl::Url(_)) => return None,
+        None => String::new(),
+    };
+    let extras = requirement.extras.iter().map(ToString::to_string).collect();
+    Some(Wanted { name: requirement.name.to_string(), extras, versions }).filter(Wanted::is_valid)
+}
+
+fn wheel(file: &str, named: Option<&str>, location: &str, folder: &Path) -> Option<(String, Source)> {
+    let file = file.replace("%2B", "+").replace("%2b", "+");
+    let mut parts = file.split('-');
+    let (name, version) = (normalise(parts.next()?), parts.next()?.to_owned());
+    let address = match location.contains("://") {
+        true => location.replace(' ', "%20"),
+        false => Url::from_file_path(Some(folder.join(location)).filter(|path| path.is_file())?).ok()?.into(),
+    };
+    let text = format!("{} @ {address}", named.unwrap_or(&name));
+    is_name(&name).then_some((text, Source::Wheel { name, version, address }))
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => t!("check-place", file = self.file.display(), line).fmt(f),
+            None => self.file.display().fmt(f),
+        }
+    }
+}
