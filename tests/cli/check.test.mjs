@@ -21,7 +21,9 @@ function check(bench, ...words) {
   assertSameTree(bench.files(), before, { message: 'check changed the environment' });
   assert.deepEqual(readdirSync(bench.machine.env.TMPDIR), []);
   const added = answer.findings.filter(({ id }) => answer.added.includes(id));
-  const errors = added.filter(({ severity }) => severity === 'error').map(({ cause, culprit }) => `${cause} ${culprit}`);
+  const errors = added
+    .filter(({ severity }) => severity === 'error')
+    .map(({ cause, culprit }) => `${cause} ${culprit}`);
   return { ...answer, errors, advice: added[0]?.fixes[0], told: explained(answer) };
 }
 
@@ -58,7 +60,9 @@ for (const installer of ['uv', 'pip']) {
   describe(`with ${installer}`, () => {
     test('a line that would replace torch with a CPU build is named, and the advice installs the rest', (t) => {
       const bench = benchFor(t, { installer, packages: torchStack('cu128') });
-      bench.index.publish([plain('helper', '1.0')]).publish(torchFamily('cpu', { release: '2.7.1' }), { variant: 'cpu' });
+      bench.index
+        .publish([plain('helper', '1.0')])
+        .publish(torchFamily('cpu', { release: '2.7.1' }), { variant: 'cpu' });
       const lines = ['# 依赖', `--extra-index-url ${bench.index.url}/whl/cpu`, 'torch==2.7.1  # tested', 'helper'];
       const file = path.join(bench.machine.home, 'ComfyUI-Node/requirements.txt');
       write(file, Buffer.from(`\ufeff${lines.join('\r\n')}`, 'utf16le'));
@@ -73,14 +77,20 @@ for (const installer of ['uv', 'pip']) {
       ]);
       assert.ok(answer.packages[1].download_bytes > 0);
       assert.doesNotMatch(JSON.stringify(answer.snapshot.environments), /\/tmp\/cudamedic-(?!test|index)/);
-      assert.ok(!bench.index.requests().some((request) => /^GET .*helper.*whl$/.test(request)), 'helper was downloaded');
+      assert.ok(
+        !bench.index.requests().some((request) => /^GET .*helper.*whl$/.test(request)),
+        'helper was downloaded',
+      );
       assert.match(answer.advice.steps[0].title, /^Leave out torch==2\.7\.1 \(line 3 of .*requirements\.txt\)/);
       const { torch, helper } = follow(bench, answer.advice);
       assert.deepEqual([torch, helper], ['2.8.0+cu128', '1.0']);
     });
 
     test('a twin is seen behind a source package, which is never built', (t) => {
-      const bench = benchFor(t, { installer, packages: [...torchStack('cu128'), onnxruntime('onnxruntime-gpu', 'gpu')] });
+      const bench = benchFor(t, {
+        installer,
+        packages: [...torchStack('cu128'), onnxruntime('onnxruntime-gpu', 'gpu')],
+      });
       bench.index.publish([onnxruntime('onnxruntime', 'cpu'), plain('faces', '0.2')]);
       publishSource(bench, 'faces', '0.7', 'onnxruntime');
 
@@ -106,7 +116,11 @@ test('an add-on that a new torch would leave behind is moved along', (t) => {
 
 test('a package that would move torch is installed in the release for the torch that is there', (t) => {
   const bench = benchFor(t, { packages: torchStack('cu128', { release: '2.7.1' }) });
-  bench.index.publish([...torchFamily('cu126'), plain('fast', '1.0', ['torch==2.7.1']), plain('fast', '2.0', ['torch==2.8.0'])]);
+  bench.index.publish([
+    ...torchFamily('cu126'),
+    plain('fast', '1.0', ['torch==2.7.1']),
+    plain('fast', '2.0', ['torch==2.8.0']),
+  ]);
 
   const answer = check(bench, 'fast==2.0');
 
@@ -134,7 +148,9 @@ test("NVIDIA's wheels of another CUDA are judged by their names, and the same pa
     version,
     files: { 'nvidia/cudnn/lib/libcudnn.so.9': libraryBytes('libcudnn.so.9', { sass: [120] }) },
   });
-  const bench = benchFor(t, { packages: [...torchStack('cu128', { requires: ['nvidia-cudnn-cu12==9.10.2'] }), cudnn(12)] });
+  const bench = benchFor(t, {
+    packages: [...torchStack('cu128', { requires: ['nvidia-cudnn-cu12==9.10.2'] }), cudnn(12)],
+  });
   const extras = [12, 13].map((major) => `nvidia-cudnn-cu${major}; extra == "cuda${major}"`);
   bench.index.publish([cudnn(13), cudnn(12, '9.1.0'), plain('arrays', '1.0', extras)]);
 
@@ -153,12 +169,19 @@ test('what cannot be judged is never called safe, and bad input is refused', (t)
 
   const partly = check(bench, '-r', file);
   assert.deepEqual([partly.status, partly.verdict.health, partly.unjudged[0].what], [0, 'warning', repository]);
-  assert.deepEqual(partly.packages.map(({ name }) => name), ['helper']);
+  assert.deepEqual(
+    partly.packages.map(({ name }) => name),
+    ['helper'],
+  );
   assertStatus(run(repository), 2, /None of this can be judged/);
   assertStatus(run('torch', 'absent; python_version < "3"'), 0, /There is nothing to install/);
   assertStatus(run('toorch'), 2, /No index has toorch/);
   assertStatus(run('numpy<2', 'numpy>2'), 2, /cannot be installed together/);
-  assertStatus(run('-r', write(file, 'numpy\ntorch=2.8\n')), 2, /“torch=2\.8” \(line 2 of .*list\.txt\) is not a requirement/);
+  assertStatus(
+    run('-r', write(file, 'numpy\ntorch=2.8\n')),
+    2,
+    /“torch=2\.8” \(line 2 of .*list\.txt\) is not a requirement/,
+  );
   assertStatus(run('-r', 'gone.txt'), 2, /Cannot read .*gone\.txt/);
   bench.index.fail('off');
   const { status, stdout } = run('helper', '--json');

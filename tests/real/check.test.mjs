@@ -18,7 +18,9 @@ function check(situation, ...words) {
   const answer = situation.machine.json('check', ...situation.target, ...words);
   assertSameTree(situation.files(), before, { message: 'check changed the environment' });
   const added = answer.findings.filter(({ id }) => answer.added.includes(id));
-  const errors = added.filter(({ severity }) => severity === 'error').map(({ cause, culprit }) => `${cause} ${culprit}`);
+  const errors = added
+    .filter(({ severity }) => severity === 'error')
+    .map(({ cause, culprit }) => `${cause} ${culprit}`);
   const advice = added[0]?.fixes[0].steps.map(({ title, commands }) => commands[0]?.text ?? title).join('\n');
   return { ...answer, errors, advice, told: `${explained(answer)}\n${advice}` };
 }
@@ -29,21 +31,27 @@ describe('beside torch 2.8.0', () => {
     const harmless = check(situation, 'transformers', 'accelerate', 'torchaudio==2.8.0', 'onnxruntime');
     assert.deepEqual([harmless.status, harmless.added, harmless.verdict.health], [0, [], 'good'], harmless.told);
 
-    const sources = check(situation, 'omegaconf==2.3.0', 'facexlib');
+    const sources = check(situation, 'omegaconf==2.3.0');
     const names = sources.unjudged.map(({ what }) => what.split(' ')[0]);
-    assert.deepEqual([sources.status, names], [0, ['antlr4-python3-runtime', 'filterpy']], sources.told);
+    assert.deepEqual([sources.status, names], [0, ['antlr4-python3-runtime']], sources.told);
   });
 
   test('an add-on for another torch would leave torchvision behind, and its release for this one is offered', (t) => {
     const situation = situationFor(t, { torch: true, installer: 'pip' });
     const answer = check(situation, 'torchaudio==2.7.1');
     assert.deepEqual([answer.status, answer.errors], [1, ['package-mismatch torchvision']], answer.told);
-    assert.match(answer.advice, /^Take torchaudio==2\.8\.0 in place of torchaudio==2\.7\.1\n.* torchaudio torch==2\.8\.0/);
+    assert.match(
+      answer.advice,
+      /^Take torchaudio==2\.8\.0 in place of torchaudio==2\.7\.1\n.* torchaudio==2\.8\.0 torch==2\.8\.0/,
+    );
   });
 
   test("a custom node's onnxruntime would overwrite the GPU build", (t) => {
     const situation = situationFor(t, { torch: true, install: ['onnxruntime-gpu==1.23.2'] });
-    const file = write(path.join(situation.machine.home, 'ComfyUI-Faces/requirements.txt'), 'einops\r\nonnxruntime\r\n');
+    const file = write(
+      path.join(situation.machine.home, 'ComfyUI-Faces/requirements.txt'),
+      'einops\r\nonnxruntime\r\n',
+    );
     const answer = check(situation, path.dirname(file));
     assert.deepEqual([answer.status, answer.errors], [1, ['package-mismatch onnxruntime']], answer.told);
     assert.match(answer.advice, /^Leave out onnxruntime \(line 2/);

@@ -80,9 +80,21 @@ test("without a toolkit, conda's needs no administrator, and a list of architect
   addGcc(machine, 12);
   write(path.join(machine.folder('bin'), 'micromamba'), '', 0o755);
   const [fix, forAll] = assertOnlyError(bench.check(), 'toolkit-mismatch', null).fixes;
-  assert.deepEqual(fix.actions.map((action) => action.do), ['conda-install', 'build-with']);
-  assert.match(fix.steps.flatMap(({ commands }) => commands).map(({ text }) => text).join(), /cuda-version=12\.8/);
-  assert.deepEqual([fix, forAll].map(({ steps }) => steps.some((step) => step.needs_administrator)), [false, true]);
+  assert.deepEqual(
+    fix.actions.map((action) => action.do),
+    ['conda-install', 'build-with'],
+  );
+  assert.match(
+    fix.steps
+      .flatMap(({ commands }) => commands)
+      .map(({ text }) => text)
+      .join(),
+    /cuda-version=12\.8/,
+  );
+  assert.deepEqual(
+    [fix, forAll].map(({ steps }) => steps.some((step) => step.needs_administrator)),
+    [false, true],
+  );
 
   machine.path.push(addToolkit(machine, '12.4').bin);
   assertNoError(bench.check());

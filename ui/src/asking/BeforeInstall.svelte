@@ -44,8 +44,7 @@
         placeholder={words.example}
         aria-describedby="{id}-hint"
         bind:value={typed}
-        {onkeydown}
-      ></textarea>
+        {onkeydown}></textarea>
       <Button kind="primary" unavailable={!canAsk} onclick={ask}>{words.check}</Button>
       <Button icon={FolderOpen} unavailable={!isReady} onclick={() => backend.send({ do: 'choose-to-check' })}>
         {words.chooseFolder}

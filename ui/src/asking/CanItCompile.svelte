@@ -40,7 +40,11 @@
   {/if}
   {#if compiling && compiling.tools.length > 0}
     <div class="card rows">
-      {#each compiling.tools as { label, value, health } (label)}<Row status={health} title={label} detail={value} />{/each}
+      {#each compiling.tools as { label, value, health } (label)}<Row
+          status={health}
+          title={label}
+          detail={value}
+        />{/each}
     </div>
   {/if}
 </section>

@@ -21,7 +21,8 @@
       const { health, headline, summary } = answer.verdict;
       return { status: health, headline, summary };
     }
-    if (answer.state === 'refused') return { status: 'unknown' as const, headline: words.refused, summary: answer.reason };
+    if (answer.state === 'refused')
+      return { status: 'unknown' as const, headline: words.refused, summary: answer.reason };
     const isFetching = answer.stage === 'downloading' || answer.stage === 'unpacking';
     const headline = isFetching ? words.downloading(answer.packages) : words.working;
     return { status: 'busy' as const, headline, summary: words.unchanged };

@@ -14,6 +14,8 @@ use crate::repair::RepairError;
 
 /// Each try costs a dry run, and loosens or leaves out the lines that the last one stumbled over.
 const MAX_TRIES: usize = 5;
+/// Each of these may cost a download.
+const MAX_JUDGEMENTS: usize = 2;
 const OTHER_ENVIRONMENT: &str = "other-env";
 
 pub(super) struct Question<'a> {
@@ -29,6 +31,8 @@ struct Way {
     lines: Vec<(Entry, Option<Entry>)>,
     /// Installed packages that are named beside them: held at their versions, or free to move along.
     beside: Vec<Wanted>,
+    /// The releases that run here of packages that only something else requires.
+    further: Vec<Wanted>,
     /// The packages that would overwrite another, and are not installed although something requires them.
     twins: Vec<String>,
 }
@@ -47,7 +51,7 @@ pub(super) fn instead(
         return Ok(None);
     }
     let mut held = Way::holding(rehearsal, question, arrivals, added);
-    let resolved = held.resolve(rehearsal)?;
+    let harmless = held.settle(rehearsal)?;
     // Whoever asks for nothing but another torch means to have it.
     if held.entries().next().is_none() {
         let along = Way::moving_along(environment, question, arrivals, added);
@@ -59,17 +63,13 @@ pub(super) fn instead(
         }
     }
     let leaves_out = held.lines.iter().any(|(_, now)| now.is_none());
-    if let Some(mut arrivals) = resolved.filter(|_| has_error || !leaves_out || held.entries().next().is_some()) {
-        held.twins.retain(|twin| arrivals.iter().any(|arrival| arrival.name == *twin));
-        arrivals.retain(|arrival| !held.twins.contains(&arrival.name));
-        if is_harmless(rehearsal, &arrivals)? {
-            let summary = match (held.entries().next(), held.beside.is_empty()) {
-                (None, _) => t!("fix-do-not-install"),
-                (Some(_), true) => t!("fix-install-otherwise"),
-                (Some(_), false) => t!("fix-install-held", packages = held.names()),
-            };
-            return Ok(Some(held.fix(rehearsal, question, summary, &arrivals)));
-        }
+    if let Some(arrivals) = harmless.filter(|_| has_error || !leaves_out || held.entries().next().is_some()) {
+        let summary = match (held.entries().next(), held.beside.is_empty()) {
+            (None, _) => t!("fix-do-not-install"),
+            (Some(_), true) => t!("fix-install-otherwise"),
+            (Some(_), false) => t!("fix-install-held", packages = held.names()),
+        };
+        return Ok(Some(held.fix(rehearsal, question, summary, &arrivals)));
     }
     let breaks = added.iter().any(|finding| finding.is_error() && disturbs(finding));
     Ok(breaks.then(|| elsewhere(rehearsal, question)))
@@ -77,6 +77,14 @@ pub(super) fn instead(
 
 fn is_harmless(rehearsal: &mut Rehearsal, arrivals: &[Arrival]) -> Result<bool, RepairError> {
     Ok(!rehearsal.judge(arrivals)?.added.iter().any(Finding::is_error))
+}
+
+/// The requirement with which a scan would cure an error of this package.
+fn cure_of(name: &str, added: &[Finding]) -> Option<Wanted> {
+    let fix = added.iter().find(|it| it.is_error() && it.culprit.as_deref() == Some(name))?.fixes.first()?;
+    let required = fix.actions.iter().flat_map(Action::required).find(|wanted| wanted.name == name);
+    let version = fix.install.iter().find(|it| it.name == name).and_then(|it| it.version.as_deref()?.split('+').next());
+    required.cloned().or_else(|| Wanted::parse(&format!("{name}=={}", version?)))
 }
 
 fn role(name: &str) -> Option<Role> {
@@ -109,7 +117,7 @@ impl Way {
             is_new && added.iter().any(|finding| overwrites(name, finding))
         };
         let twins = arrivals.iter().map(|arrival| &arrival.name).filter(is_twin).cloned().collect();
-        let mut way = Self { lines: Vec::new(), beside: pins.collect(), twins };
+        let mut way = Self { lines: Vec::new(), beside: pins.collect(), twins, ..Self::default() };
         way.lines = question.judged.iter().map(|it| (it.clone(), way.in_place_of(it, environment, added))).collect();
         way
     }
@@ -123,9 +131,9 @@ impl Way {
             return None;
         }
         let Some(wanted) = entry.wanted() else { return Some(entry.clone()) };
-        let faults = added.iter().filter(|it| it.is_error() && it.culprit.as_deref() == Some(name) && pin.is_none());
-        let actions = faults.filter_map(|fault| fault.fixes.first()).flat_map(|fix| &fix.actions);
-        let cure = actions.flat_map(Action::required).find(|cure| cure.name == name).cloned();
+        // A cure for the torch that would come is none for the one that is held.
+        let keeps_torch = !added.iter().any(|finding| finding.culprit.as_deref() == Some("torch"));
+        let cure = cure_of(name, added).filter(|_| pin.is_none() && keeps_torch);
         let other = for_own_cuda(wanted, environment).or(cure);
         Some(other.map_or_else(|| entry.clone(), Entry::of))
     }
@@ -150,7 +158,39 @@ impl Way {
     }
 
     fn all_entries(&self) -> Vec<Entry> {
-        self.entries().cloned().chain(self.beside.iter().cloned().map(Entry::of)).collect()
+        self.entries().cloned().chain(self.named_beside().cloned().map(Entry::of)).collect()
+    }
+
+    fn named_beside(&self) -> impl Iterator<Item = &Wanted> {
+        self.beside.iter().chain(&self.further)
+    }
+
+    /// What it would install, once that adds no error. The newest release of an add-on may not say which torch it needs,
+    /// and only its files show that.
+    fn settle(&mut self, rehearsal: &mut Rehearsal) -> Result<Option<Vec<Arrival>>, RepairError> {
+        for _ in 0..MAX_JUDGEMENTS {
+            let Some(mut arrivals) = self.resolve(rehearsal)? else { break };
+            let twins = Vec::from_iter(arrivals.extract_if(.., |arrival| self.twins.contains(&arrival.name)));
+            let added = rehearsal.judge(&arrivals)?.added;
+            if !added.iter().any(Finding::is_error) {
+                self.twins = twins.into_iter().map(|twin| twin.name).collect();
+                return Ok(Some(arrivals));
+            }
+            let cures = Vec::from_iter(arrivals.iter().filter_map(|arrival| cure_of(&arrival.name, &added)));
+            if cures.is_empty() {
+                break;
+            }
+            cures.into_iter().for_each(|cure| self.take(cure));
+        }
+        Ok(None)
+    }
+
+    fn take(&mut self, cure: Wanted) {
+        let mut entries = self.lines.iter_mut().filter_map(|(_, now)| now.as_mut());
+        match entries.find(|entry| entry.name() == Some(&cure.name)) {
+            Some(entry) => *entry = Entry::of(cure),
+            None => self.further.push(cure),
+        }
     }
 
     fn names(&self) -> String {
@@ -200,7 +240,7 @@ impl Way {
         let edits = self.lines.iter().filter(|(then, now)| now.as_ref() != Some(then));
         let mut steps = Vec::from_iter(edits.map(|(then, now)| edit(environment, then, now.as_ref(), arrivals)));
         let (command, os) = (rehearsal.installer.command(), &rehearsal.before.os);
-        let beside = self.beside.iter().map(Wanted::to_string);
+        let beside = self.named_beside().map(Wanted::to_string);
         if !self.twins.is_empty() {
             let exact =
                 arrivals.iter().map(|it| it.direct.clone().unwrap_or_else(|| format!("{}=={}", it.name, it.version)));

@@ -17,7 +17,8 @@ export const asking = {
     cancel: 'Cancel',
     refused: 'This could not be checked',
     unjudged: 'Not judged',
-    packages: (count: number) => (count === 1 ? 'The package that would change' : `The ${String(count)} packages that would change`),
+    packages: (count: number) =>
+      count === 1 ? 'The package that would change' : `The ${String(count)} packages that would change`,
   },
   canItCompile: {
     title: 'Can it compile?',

@@ -9,6 +9,16 @@ import { setUp } from './set-up';
 import { share } from './share';
 import { wizard } from './wizard';
 
-export const english = { ...common, ...checkUp, ...asking, ...explain, ...wizard, ...projects, ...repairs, ...setUp, ...share };
+export const english = {
+  ...common,
+  ...checkUp,
+  ...asking,
+  ...explain,
+  ...wizard,
+  ...projects,
+  ...repairs,
+  ...setUp,
+  ...share,
+};
 
 export type Messages = typeof english;

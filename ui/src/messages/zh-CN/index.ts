@@ -12,7 +12,8 @@ import { wizard } from './wizard';
 
 export const chinese: Messages = {
   ...common,
-  ...checkUp, ...asking,
+  ...checkUp,
+  ...asking,
   ...explain,
   ...wizard,
   ...projects,
