@@ -117,7 +117,7 @@ step-leave-out-for = 去掉 { $line }
 step-change-line = 把 { $line } 换成 { $other }
 # px7sns
 step-install-instead = 不用平常的命令，改为运行这条
-    .detail = 这条命令经过了同样的检查，不会带来新的错误。
+    .detail = 这条命令经过了同样的检查，其中能判断的部分不会带来新的错误。
 # oholqq
 step-install-without = 只安装这些软件包
     .detail = 所需的软件包都在其中，只少了 { $twins }，它由 GPU 版本代替。
