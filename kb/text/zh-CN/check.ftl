@@ -115,7 +115,7 @@ step-leave-out-for = 去掉 { $line }
     .detail = 已经安装了 { $installed }，保留它即可。
 # 7goaqg
 step-change-line = 把 { $line } 换成 { $other }
-# px7sns
+# n23099
 step-install-instead = 不用平常的命令，改为运行这条
     .detail = 这条命令经过了同样的检查，其中能判断的部分不会带来新的错误。
 # oholqq

@@ -15,11 +15,15 @@
     if (selected?.files.state !== 'running') return undefined;
     return { label: text.activity.hashing(selected.name), percent: selected.files.percent };
   });
+
+  /** That screen's own check does ask the package index. */
+  const asksIndex = $derived(view.screen === 'before-install' && view.check.stage === 'done');
+  const idle = $derived(asksIndex ? text.beforeInstall.idle : text.activity.check(view.check));
 </script>
 
 <div class="activity muted small" data-busy={!!work}>
   {#if work}<StatusIcon status="busy" size={14} silent />{/if}
-  <p id="activity" role="status">{work?.label ?? text.activity.check(view.check)}</p>
+  <p id="activity" role="status">{work?.label ?? idle}</p>
   {#if typeof work?.percent === 'number'}
     <progress max="100" value={work.percent} aria-labelledby="activity"></progress>
     <span aria-hidden="true">{text.activity.percent(work.percent)}</span>

@@ -5,6 +5,7 @@ export const asking = {
     label: 'A package, or a pip command that you were told to run',
     example: 'pip install -U xformers',
     hint: "You can also drop a requirements.txt or a custom node's folder here. The check starts this environment's Python to ask its installer, and changes nothing.",
+    idle: 'Check finished. Only what you ask about here is looked up in the package index.',
     check: 'Check it',
     chooseFolder: 'Choose folder',
     drop: 'Drop a requirements file or a custom node to check it',

@@ -7,6 +7,7 @@ export const asking: typeof english = {
     label: '软件包名称，或别人让你运行的 pip 命令',
     example: 'pip install -U xformers',
     hint: '也可以把 requirements.txt 或自定义节点的文件夹拖到这里。检查会启动此环境的 Python 来询问安装程序，不会做任何更改。',
+    idle: '检查完成。只有你在这里询问的内容才会到软件源查询。',
     check: '检查一下',
     chooseFolder: '选择文件夹',
     drop: '松开即可检查这个依赖文件或自定义节点',
