@@ -106,3 +106,16 @@ test("PaddlePaddle's twin does not make it a CPU build", (t) => {
   const builds = [build('paddlepaddle-gpu', '11.8'), build('paddlepaddle-gpu', 'False'), build('paddlepaddle', '11.8')];
   assert.deepEqual(builds, ['cuda 11.8', 'cuda', 'cpu']);
 });
+
+test('torchcodec does not miss the releases of FFmpeg that are not installed', (t) => {
+  const core = (...names) => ({ needs: names.map((name) => plainLibrary({ name })) });
+  const files = {
+    'torchcodec/libtorchcodec_core6.so': core('libavutil.so.1'),
+    'torchcodec/libtorchcodec_core7.so': core('libnvrtc.so.13'),
+  };
+  const scan = read(t, [
+    distribution('torchcodec==1.0.0', files),
+    distribution('torch==2.8.0', { 'torch/lib/libc10.so': {} }),
+  ]);
+  assert.deepEqual(scan, { build: 'cuda 13', missing: ['libnvrtc.so.13'] });
+});

@@ -4,6 +4,7 @@ use super::published::published;
 use super::{needs, pass_over, take};
 use crate::diagnose::{Machine, Scope, role};
 use crate::finding::Install;
+use crate::fixes::addons::Claim;
 use crate::kb::{self, Role};
 use crate::plan::{Action, Wanted};
 use crate::snapshot::{
@@ -59,6 +60,10 @@ fn install(
     let followers =
         scope.all_packages().filter(|package| new.name == "torch" && with_dependencies && is_torch_s(package));
     let followers: Vec<_> = followers.map(|package| package.name.clone()).collect();
+    for addon in made_for(&scope, &new) {
+        meet_needs(environment, &addon);
+        meet_needs_of_torch(environment, &addon);
+    }
 
     environment
         .packages
@@ -80,6 +85,23 @@ fn install(
     }
     let place = environment.packages.partition_point(|package| package.name < new.name);
     environment.packages.insert(place, new);
+}
+
+/// The add-ons that say they are for this torch, and not for the installed one.
+fn made_for(scope: &Scope, new: &Package) -> Vec<String> {
+    let releases = scope.torch().and_then(Package::release).zip(new.release());
+    let Some((old, new)) = releases.filter(|_| new.name == "torch") else { return Vec::new() };
+    let is_for_new = |claim: Claim| claim.refuses(&old) && !claim.refuses(&new);
+    let addons = scope.all_packages().filter(|package| Claim::of(scope, package).is_some_and(is_for_new));
+    addons.map(|package| package.name.clone()).collect()
+}
+
+/// A package now finds each function that it calls in torch.
+fn meet_needs_of_torch(environment: &mut Environment, name: &str) {
+    let own = environment.packages.iter_mut().filter(|package| package.name == name);
+    let libraries = own.filter_map(|package| package.gpu.as_mut()).flat_map(|gpu| &mut gpu.libraries);
+    let needs = libraries.flat_map(|library| &mut library.needs);
+    needs.filter(|need| is_owned_by(need.taken.as_ref(), "torch")).for_each(|need| need.missing_symbols.clear());
 }
 
 /// No table says which version the installer chooses, so nothing is known against it. Its files are judged later.
