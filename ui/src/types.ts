@@ -253,6 +253,10 @@ export type Action =
       package: string;
     }
   | {
+      archive: IndexPart;
+      do: 'add-python-headers';
+    }
+  | {
       do: 'build-with';
       settings: BuildSettings;
     }
@@ -291,16 +295,19 @@ export type Action =
       name: string;
     };
 export type IndexId =
-  | 'pytorch'
-  | 'llama-cpp'
-  | 'paddle'
-  | 'vllm'
-  | 'openmmlab'
-  | 'pyg'
-  | 'flash-attn'
-  | 'flash-attn-prebuilt'
-  | 'nunchaku'
-  | 'sage-attention-windows';
+  | (
+      | 'pytorch'
+      | 'llama-cpp'
+      | 'paddle'
+      | 'vllm'
+      | 'openmmlab'
+      | 'pyg'
+      | 'flash-attn'
+      | 'flash-attn-prebuilt'
+      | 'nunchaku'
+      | 'sage-attention-windows'
+    )
+  | 'python-for-windows';
 export type VariableChange =
   | 'unset'
   | {
@@ -455,7 +462,7 @@ export type Placement =
   | {
       is: 'unnamed';
     };
-export type RepairOutcome = ('fixed' | 'not-fixed') | 'unverified';
+export type RepairOutcome = ('fixed' | 'not-fixed') | 'unverified' | 'reverted' | 'outdated';
 export type RepairState =
   'undone' | 'running' | 'abandoned' | 'interrupted' | 'half-undone' | 'done' | 'rolled-back' | 'unreadable';
 export type SetUpPhase =
@@ -916,6 +923,7 @@ export interface Notice {
 }
 export interface Repair {
   backup_bytes: number;
+  changed_since: Replacement[];
   edits: string[];
   environment: string | null;
   environment_gone: boolean;
@@ -929,6 +937,12 @@ export interface Repair {
   started: string;
   state: RepairState;
   summary: string;
+}
+export interface Replacement {
+  installer: string | null;
+  name: string;
+  version: string | null;
+  when: string | null;
 }
 export interface Selected {
   files: Task;

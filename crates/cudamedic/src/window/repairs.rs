@@ -138,6 +138,7 @@ pub(super) mod tests {
             not_restored: vec![],
             environment_gone: false,
             lost_backup: None,
+            changed_since: vec![],
         }
     }
 

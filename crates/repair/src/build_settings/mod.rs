@@ -43,7 +43,8 @@ pub(crate) fn deliver(
         ("cudamedic_build.py".to_owned(), MODULE.to_owned()),
         (FILE.to_owned(), json),
     ];
-    let distribution = Generated { name: DISTRIBUTION.to_owned(), version: VERSION.to_owned(), summary: SUMMARY, files };
+    let distribution =
+        Generated { name: DISTRIBUTION.to_owned(), version: VERSION.to_owned(), summary: SUMMARY, files };
     let folder = packages.staging.workshop().join("b");
     distribution.stage(&folder, None)?.deliver(&packages.target, &packages.going()?, gathering, watch)?;
 

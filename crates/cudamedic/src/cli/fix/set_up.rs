@@ -86,9 +86,9 @@ impl Wizard<'_> {
                 }
                 let is_of_machine = report.findings.iter().any(|it| it.is_error() && it.environment.is_none());
                 let account = self.round(report)?;
-                self.print(|page| {
-                    is_of_machine.then(|| page.paragraph(0, "", &t!("setup-afterwards").value)).unwrap_or(())
-                })?;
+                if is_of_machine {
+                    self.print(|page| page.paragraph(0, "", &t!("setup-afterwards").value))?;
+                }
                 // Curing the machine has set nothing up yet.
                 let status =
                     if is_of_machine && account.status == Status::Done { Status::Guided } else { account.status };

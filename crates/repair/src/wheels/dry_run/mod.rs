@@ -151,7 +151,8 @@ impl<'a> DryRun<'a> {
         if !matches!((&entry.source, &self.wheels.installer), (Source::Wheel { .. }, Installer::Pip(_))) {
             return Ok(false);
         }
-        let alone = self.once(&[entry.text.clone()], &["--no-deps"]).map_err(|(failure, _)| failure.error)?;
+        let alone =
+            self.once(std::slice::from_ref(&entry.text), &["--no-deps"]).map_err(|(failure, _)| failure.error)?;
         let mut requires = alone.iter().flat_map(|wheel| &wheel.requires);
         Ok(requires.any(|line| line.contains("://") && !line.contains("extra ==")))
     }
