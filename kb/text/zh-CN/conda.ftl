@@ -23,6 +23,9 @@ conda-no-build = { $channels } 中没有既满足 { $specs } 又能与此环境�
 conda-unread = 无法读懂 { $program } 的回答，因此没有做任何改动。
 # lcluqm
 conda-next-plan = 因此改用下一个方案。
+# 20dyy2
+step-pixi-wheels = 在 pixi.toml 中写明新版本
+    .detail = 把所有依赖 torch 的软件包从 [dependencies] 移到 [pypi-dependencies]。从两处都删去 torch 及其配套包，把下面各项分别写成 [pypi-dependencies] 下的一行，然后运行“pixi install”：{ $lines }
 # 1cnb2y
 step-pixi-declare-cuda = 在项目的清单文件中声明 CUDA
     .detail = 在此之前 pixi 只会选 CPU 版本。请在 [system-requirements] 下写上“{ $line }”；在 pyproject.toml 中这一节是 [tool.pixi.system-requirements]。

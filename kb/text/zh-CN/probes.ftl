@@ -9,8 +9,6 @@ probe-matmul = 矩阵乘法
 probe-convolution = 卷积
 # ebg4uk
 probe-kernel = 核函数
-# s0u97x
-probe-conversion = 类型转换
 # pu2f9l
 probe-encoding = 编码
 # 9trv4c
@@ -87,6 +85,8 @@ probe-no-driver = 没有 NVIDIA 驱动
 probe-no-temporary = 无法创建临时文件夹：{ $why }
 # dbd0ji
 probe-still-compiling = 驱动仍在为这块 GPU 编译它的 PTX，这可能需要很长时间
+# 9njei2
+probe-unsuited-part = 该测试不适用于这个版本：它没有 { $name }
 # c1bsox
 probe-unsuited = 该测试不适用于这个版本：{ $words }
 # v28vof
@@ -197,5 +197,3 @@ probe-bad-pattern = `{ $id }` 的正则表达式无效：{ $why }
 probe-matches-all = `{ $id }` 会匹配任何文本：请为它提供短语或正则表达式
 # 9nt7lo
 probe-too-many-folders = 其中的文件夹太多，无法全部搜索，可能还有别的环境
-# 3qnhgu
-probe-no-part = 它没有 { $name }
