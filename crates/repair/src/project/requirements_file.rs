@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use cudamedic_collect::python::requirement_part;
 use cudamedic_core::finding::Fix;
 use cudamedic_core::indexes::IndexId;
-use cudamedic_core::snapshot::{Environment, PinHolder};
+use cudamedic_core::snapshot::{Environment, PinHolder, file_name};
 use cudamedic_core::text::{list, t};
 
 use super::Lasting;
@@ -18,6 +18,7 @@ use crate::rewrite::TextFile;
 use crate::wheels::Source;
 
 const INDEX_OPTIONS: [&str; 5] = ["--index-url", "--extra-index-url", "--find-links", "-i", "-f"];
+const OTHER_MACHINES: [&str; 9] = ["cpu", "rocm", "amd", "xpu", "mps", "mac", "macos", "osx", "apple"];
 
 pub(super) fn edit_all(
     environment: &Environment,
@@ -28,7 +29,7 @@ pub(super) fn edit_all(
     let listed = environment.tools.pins.iter().filter(|pin| pin.holder != PinHolder::Manifest);
     for (path, holder) in BTreeMap::from_iter(listed.map(|pin| (&pin.file, pin.holder))) {
         let file = TextFile::read(path.as_ref())?;
-        if holder == PinHolder::User {
+        if holder == PinHolder::User && !is_for_other_machines(path) {
             lasting.rewrites.extend(file.rewritten(&edited(file.text(), aim))?);
         } else if !fix.cautions.iter().any(|caution| caution.contains(path.as_str())) {
             // Only the chosen version shows that a range leaves it out.
@@ -40,6 +41,11 @@ pub(super) fn edit_all(
         }
     }
     Ok(())
+}
+
+/// `requirements-cpu.txt` asks for its builds on purpose.
+fn is_for_other_machines(path: &str) -> bool {
+    file_name(path).to_lowercase().split(['-', '_', '.']).any(|word| OTHER_MACHINES.contains(&word))
 }
 
 fn read(line: &str) -> Option<Line> {
@@ -61,8 +67,9 @@ fn edited(text: &str, aim: &Aim) -> String {
     let mut sources: Vec<&Source> = Vec::new();
     let mut lines: Vec<String> = Vec::new();
     for text in text.split('\n') {
-        if let Some((old, source)) = old_torch_index(text).zip(torch_source) {
-            lines.push(if source.is_at(old) { text.to_owned() } else { option(source) });
+        if let Some((old, source)) = torch_source.and_then(|it| Some((old_torch_index(text, &it.address)?, it))) {
+            let is_right = source.is_at(&old.replacen(server(old), host(old), 1));
+            lines.push(if is_right { text.to_owned() } else { succeed(text, old, option(source)) });
         } else if let Some(new) = read(text).filter(|line| is_harmful(line, aim)).and_then(|old| revision.revise(&old))
         {
             let routes = new.iter().filter_map(|line| aim.need_of(&line.name)?.routed_to());
@@ -77,7 +84,9 @@ fn edited(text: &str, aim: &Aim) -> String {
         }
     }
     for source in sources {
-        if !lines.iter().any(|line| line.contains(source.address.trim_end_matches('/')) && line.starts_with('-')) {
+        // A login may stand before it.
+        let place = after_scheme(&source.address).trim_end_matches('/');
+        if !lines.iter().any(|line| line.contains(place) && line.starts_with('-')) {
             let below_heading = lines.iter().position(|line| !line.starts_with('#')).unwrap_or(0);
             lines.insert(below_heading, option(source));
         }
@@ -90,11 +99,65 @@ fn option(source: &Source) -> String {
     format!("{} {}", if source.is_flat { "--find-links" } else { "--extra-index-url" }, source.address)
 }
 
-/// The address in a line that names one build's part of PyTorch's index.
-fn old_torch_index(line: &str) -> Option<&str> {
+/// The address in a line that names one build's part of PyTorch's index, or of the mirror that has the `new` one.
+fn old_torch_index<'a>(line: &'a str, new: &str) -> Option<&'a str> {
     let mut words = line.split([' ', '\t', '=']).filter(|word| !word.is_empty());
     let address = words.next().filter(|word| INDEX_OPTIONS.contains(word)).and(words.next())?;
     let is_build = is_cuda_index(address) || address.split('/').any(|part| part == "cpu");
-    let is_torch_s = address.contains("pytorch") || address.contains("/whl/") && !address.contains("github.io");
-    (is_build && is_torch_s).then_some(address)
+    let is_named = address.split('/').any(|part| ["download.pytorch.org", "pytorch", "pytorch-wheels"].contains(&part));
+    let is_mirrored = address.contains("/whl/") && host(address) == host(new);
+    (is_build && (is_named || is_mirrored)).then_some(address)
+}
+
+/// The `new` option with the comment of the `line` that named the `old` address, and its login on the same server.
+fn succeed(line: &str, old: &str, new: String) -> String {
+    let rest = line.split_once(old).map_or("", |(_, rest)| rest);
+    let new = if host(old) == host(&new) { new.replacen(server(&new), server(old), 1) } else { new };
+    format!("{new}{rest}")
+}
+
+fn after_scheme(address: &str) -> &str {
+    address.split_once("://").map_or(address, |(_, rest)| rest)
+}
+
+/// With its login, which may be a variable such as `${TOKEN}`.
+fn server(address: &str) -> &str {
+    after_scheme(address).split('/').next().unwrap_or_default()
+}
+
+fn host(address: &str) -> &str {
+    server(address).rsplit('@').next().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NEW: &str = "https://mirror.example/whl/cu128";
+
+    #[test]
+    fn another_maker_s_index_is_not_taken_for_torch_s() {
+        let is_torch_s = |address: &str| old_torch_index(&format!("-i {address}"), NEW).is_some();
+        assert!(is_torch_s("https://download.pytorch.org/whl/cpu"));
+        assert!(is_torch_s("https://me:word@mirror.example/whl/cu118"));
+        assert!(!is_torch_s("https://flashinfer.ai/whl/cu124/torch2.6"));
+        assert!(!is_torch_s("https://pytorch-extension.intel.com/release-whl/stable/cpu/us/"));
+    }
+
+    #[test]
+    fn an_index_keeps_its_comment_and_gives_its_login_to_no_other_server() {
+        let after = |old: &str| succeed(&format!("-i {old}  # why"), old, format!("-i {NEW}"));
+        assert_eq!(
+            after("https://${TOKEN}@mirror.example/whl/cpu"),
+            "-i https://${TOKEN}@mirror.example/whl/cu128  # why"
+        );
+        assert_eq!(after("https://${TOKEN}@other.example/pytorch/cpu"), format!("-i {NEW}  # why"));
+    }
+
+    #[test]
+    fn a_list_for_other_hardware_is_told_by_its_own_name() {
+        assert!(is_for_other_machines("/work/requirements-CPU.txt"));
+        assert!(is_for_other_machines("/work/requirements/rocm.txt"));
+        assert!(!is_for_other_machines("/cpu/requirements.txt"));
+    }
 }
