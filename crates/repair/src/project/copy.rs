@@ -15,8 +15,9 @@ use crate::RepairError;
 use crate::error::At;
 
 const SETTINGS: [&str; 4] = [MANIFEST, "uv.toml", "poetry.toml", "PKG-INFO"];
-/// Under these keys, manifests and lock files name the packages and indexes that are on this disk.
-const PATH_KEYS: [&str; 7] = ["path", "editable", "virtual", "directory", "url", "registry", "find-links"];
+/// Under these keys, manifests and lock files name the packages and indexes that are on this disk. Poetry also
+/// stops without the `file` of a licence.
+const PATH_KEYS: [&str; 8] = ["file", "path", "editable", "virtual", "directory", "url", "registry", "find-links"];
 /// What a build backend reads to tell a version or requirements that the manifest does not state.
 const SOURCE_ENDINGS: [&str; 8] = ["", "py", "txt", "md", "rst", "cfg", "toml", "in"];
 const SOURCE_DEPTH: usize = 4;
@@ -150,4 +151,20 @@ fn plainly_joined(folder: &Path, relative: &Path) -> PathBuf {
         }
     }
     path
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_file_of_a_licence_is_copied() {
+        let folder = tempfile::tempdir().unwrap();
+        let licence = folder.path().join("LICENSE");
+        fs::write(folder.path().join(MANIFEST), "[project]\nlicense = { file = 'LICENSE' }\n").unwrap();
+        fs::write(&licence, "").unwrap();
+        let mut wanted = BTreeSet::new();
+        gather(folder.path(), &mut wanted);
+        assert!(wanted.contains(&licence));
+    }
 }
