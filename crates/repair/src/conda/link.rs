@@ -10,8 +10,9 @@ use memchr::memmem;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use url::Url;
 
-use super::{Record, field, read_json, stem};
+use super::{Record, field, read_json, stem, without_login};
 use crate::RepairError;
 use crate::error::At;
 use crate::swap::fingerprint;
@@ -276,6 +277,14 @@ fn completed(of_channel: &Record, mut own: Record) -> Record {
     own.extend(of_channel.clone());
     own.retain(|_, value| !value.is_null() && *value != "");
     own.entry("depends").or_insert_with(|| json!([]));
+    // Whoever may use the environment can read its records.
+    for name in ["url", "channel"] {
+        let Ok(address) = Url::parse(field(&own, name)) else { continue };
+        let plain = without_login(address.clone());
+        if plain != address {
+            own.insert(name.into(), plain.as_str().into());
+        }
+    }
     if !field(&own, "channel").contains("://")
         && let Some((folder, _)) = field(&own, "url").rsplit_once('/')
     {
@@ -328,5 +337,13 @@ mod tests {
 
         fs::write(unpacked.join("info/paths.json"), r#"{"paths": [{"_path": "../env/a.py"}]}"#).unwrap();
         assert!(linker.link(&unpacked, &Record::new()).is_err());
+    }
+
+    #[test]
+    fn a_record_holds_no_login() {
+        let address = "https://me:word@example.org/t/token/own/noarch/a-1-0.conda";
+        let record = completed(&Record::from_iter([("url".to_owned(), Value::from(address))]), Record::new());
+        assert_eq!(field(&record, "url"), "https://example.org/own/noarch/a-1-0.conda");
+        assert_eq!(field(&record, "channel"), "https://example.org/own/noarch");
     }
 }

@@ -57,14 +57,19 @@ fn is_address_of(address: &str, stem: &str) -> bool {
 
 /// The address of the channel that a package's file is in, without a login or a token.
 fn channel_of(address: &str) -> Option<String> {
-    let mut url = Url::parse(address).ok()?.join("..").ok()?;
+    let url = without_login(Url::parse(address).ok()?.join("..").ok()?);
+    Some(url.as_str().trim_end_matches('/').to_owned())
+}
+
+/// Anaconda's servers take a token in the path too.
+fn without_login(mut url: Url) -> Url {
     _ = url.set_username("");
     _ = url.set_password(None);
     if let Some((_token, name)) = url.path().strip_prefix("/t/").and_then(|rest| rest.split_once('/')) {
         let name = name.to_owned();
         url.set_path(&name);
     }
-    Some(url.as_str().trim_end_matches('/').to_owned())
+    url
 }
 
 #[cfg(test)]
