@@ -80,12 +80,9 @@ impl Manifest {
     /// Each place where the environment's features name a package: the feature, the table and the key. Those that
     /// override others come first.
     fn declarations(&self, kind: &str, name: &str) -> Vec<(Keys, Keys, String)> {
-        let family = self.platform.split('-').next().unwrap_or_default();
-        let targets = [Some(&*self.platform), Some(family), (family == "linux").then_some("unix")];
         let mut found = Vec::new();
         for feature in self.features.iter().map(|name| self.feature(name.as_deref())) {
-            let of_targets = targets.iter().flatten().map(|target| keys(&feature, &["target", target, kind]));
-            for path in of_targets.chain([keys(&feature, &[kind])]) {
+            for path in tables_for(&self.platform, &feature, kind) {
                 let Some(table) = self.get(&path).and_then(Item::as_table_like) else { continue };
                 let key = table.iter().map(|(key, _)| key).find(|key| normalise(key) == normalise(name));
                 found.extend(key.map(|key| (feature.clone(), path, key.to_owned())));
@@ -107,11 +104,7 @@ impl Manifest {
         match declared.and_then(|(_, path, key)| self.get(&path)?.get(key)?.clone().into_value().ok()) {
             Some(Value::InlineTable(table)) => table,
             Some(Value::String(text)) if kind == CONDA => {
-                // `2.5.1 cpu*` names a build too.
-                let is_version =
-                    |word: &&str| !word.starts_with(|c: char| c.is_ascii_alphabetic()) && !word.contains("cpu");
-                let version = String::from_iter(text.value().split_whitespace().take_while(is_version));
-                InlineTable::from_iter([("version", version)])
+                InlineTable::from_iter([("version", version_in(text.value()))])
             }
             Some(Value::String(text)) => InlineTable::from_iter([("version", text.into_value())]),
             _ => InlineTable::new(),
@@ -144,7 +137,7 @@ impl Manifest {
     pub fn remove(&mut self, kind: &str, name: &str) -> Option<()> {
         for (feature, path, key) in self.declarations(kind, name) {
             let old = self.table(&path)?.remove(&key)?;
-            for platform in self.other_platforms().iter().filter(|_| path == keys(&feature, &[kind])) {
+            for platform in self.other_platforms().iter().filter(|it| tables_for(it, &feature, kind).contains(&path)) {
                 self.table(&keys(&feature, &["target", platform, kind]))?.entry(&key).or_insert(old.clone());
             }
         }
@@ -222,6 +215,29 @@ pub(super) fn requirement(text: &str) -> Option<Wanted> {
     Wanted::parse(text.split(';').next()?)
 }
 
+/// A feature's tables that hold for a platform. Those that override others come first.
+fn tables_for(platform: &str, feature: &[String], kind: &str) -> Vec<Keys> {
+    let family = platform.split('-').next().unwrap_or_default();
+    let targets = [Some(platform), Some(family), matches!(family, "linux" | "osx").then_some("unix")];
+    let of_targets = targets.into_iter().flatten().map(|target| keys(feature, &["target", target, kind]));
+    of_targets.chain([keys(feature, &[kind])]).collect()
+}
+
+/// The version in a spec that may name a build too, as `>=2.5, <3 *mkl*` and `2.5.1=cpu*` do.
+fn version_in(spec: &str) -> String {
+    let is_sign = |c: char| "<>=!~,|".contains(c);
+    let mut version = String::new();
+    for word in spec.split_whitespace() {
+        if !(version.is_empty() || version.ends_with(is_sign) || word.starts_with(is_sign)) {
+            break;
+        }
+        version += word;
+    }
+    let build = version.match_indices('=').map(|(at, _)| at).find(|at| *at > 0 && !version[..*at].ends_with(is_sign));
+    version.truncate(build.unwrap_or(version.len()));
+    version
+}
+
 fn platform_of(entry: &Value) -> Option<&str> {
     entry.as_str().or_else(|| entry.as_inline_table()?.get("platform")?.as_str())
 }
@@ -284,5 +300,21 @@ mod tests {
         let mut manifest = Manifest::parse(text, true, "default", "linux-64").unwrap();
         manifest.remove(PYPI, "onnxruntime").unwrap();
         assert_eq!(manifest.text(), text.replace("  'ONNXRuntime>=1', # second\n", ""));
+    }
+
+    #[test]
+    fn a_build_is_no_part_of_the_version() {
+        let specs = ["2.5.* *mkl*", ">= 2.5, <= 3 *_cuda", "2.5.1=cpu*", "==2.5.1", "* *cuda118*"];
+        assert_eq!(specs.map(version_in), ["2.5.*", ">=2.5,<=3", "2.5.1", "==2.5.1", "*"]);
+    }
+
+    #[test]
+    fn a_mac_keeps_what_was_asked_for_every_unix() {
+        let text =
+            "[workspace]\nplatforms = ['linux-64', 'osx-arm64', 'win-64']\n[target.unix.dependencies]\na = '1'\n";
+        let mut manifest = Manifest::parse(text, false, "default", "linux-64").unwrap();
+        manifest.remove(CONDA, "a").unwrap();
+        let has = |target: &str| manifest.get(&keys(&[], &["target", target, CONDA, "a"])).is_some();
+        assert_eq!(["unix", "osx-arm64", "win-64"].map(has), [false, true, false]);
     }
 }
