@@ -35,8 +35,9 @@ impl Made {
         Self { prefix: prefix.to_owned(), new_folders, files: None }
     }
 
-    pub fn take_stock(&mut self) {
-        self.files = Some(self.present_files());
+    /// The same with the files that are there now, and no later ones.
+    pub fn with_stock(&self) -> Self {
+        Self { files: Some(self.present_files()), ..self.clone() }
     }
 
     fn present_files(&self) -> Vec<PathBuf> {

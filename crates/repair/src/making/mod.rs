@@ -114,9 +114,13 @@ impl Making {
         watch: &dyn Watch,
     ) -> Result<Plan, RepairError> {
         let (runner, mut environment) = (self.runner(watch), venv::at(&self.environment, self.prefix()));
-        let mut made = Made::at(self.prefix());
-        journal.head.made = Some(made.clone());
-        journal.save()?;
+        let made = Made::at(self.prefix());
+        let mut note = |made: Made| {
+            journal.head.made = Some(made);
+            journal.save()
+        };
+        // If the download of a Python is cut off, what the user puts into the folder afterwards must stay.
+        note(made.with_stock())?;
         std::fs::create_dir_all(self.prefix()).at(self.prefix())?;
 
         let base = match &self.base {
@@ -127,10 +131,9 @@ impl Making {
                 venv::fetch_python(environment.tools.uv.insert(uv), &self.version, self.prefix(), runner)?
             }
         };
+        note(made.clone())?;
         venv::make(&base, &environment, runner)?;
-        made.take_stock();
-        journal.head.made = Some(made);
-        journal.save()?;
+        note(made.with_stock())?;
 
         let trial = self.trial.lock().unwrap_or_else(PoisonError::into_inner).take();
         let Some(mut trial) = trial else {
