@@ -21,7 +21,7 @@ const OWN_TESTS: [(&str, &[&str]); 22] = [
     ("ctranslate2", &["ctranslate2"]),
     ("llama-cpp-python", &["llama-cpp-python"]),
     ("paddle", &["paddlepaddle-gpu", "paddlepaddle"]),
-    ("tensorrt", &["tensorrt*-bindings", "tensorrt-cu1?", "tensorrt"]),
+    ("tensorrt", &["tensorrt-cu1?-bindings", "tensorrt-bindings", "tensorrt-cu1?", "tensorrt"]),
     ("torchaudio", &["torchaudio"]),
     ("torchao", &["torchao"]),
     ("bitsandbytes", &["bitsandbytes"]),
@@ -168,4 +168,19 @@ pub fn has_passed(environment: &Environment, package: &Package) -> bool {
 /// Whether it has passed a test that launches kernels.
 pub fn has_run(environment: &Environment, package: &Package) -> bool {
     has_passed(environment, package) && results(environment, package).iter().any(|result| result.proves_a_launch())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_full_tensorrt_is_imported_as_tensorrt() {
+        for name in ["tensorrt-bindings", "tensorrt-cu12-bindings", "tensorrt-cu13"] {
+            assert_eq!(own_test(name), Some("tensorrt"), "{name}");
+        }
+        for name in ["tensorrt-lean-cu12-bindings", "tensorrt-dispatch-cu13-bindings", "tensorrt-rtx-cu12-bindings"] {
+            assert_eq!(own_test(name), None, "{name}");
+        }
+    }
 }

@@ -83,10 +83,13 @@ def tensorflow_convolution(device: int) -> Result:
 
 
 def tensorflow_compiled(device: int) -> Result:
-    """Keras compiles a model with XLA, which takes functions such as the sine from CUDA's libdevice."""
+    """From 2.11, Keras compiles with XLA, which takes functions such as the sine from CUDA's libdevice. The makers'
+    steps for earlier releases, and so for Windows, leave that out.
+    """
     tensorflow = import_module("tensorflow")
+    uses_xla = [int(number) for number in tensorflow.__version__.split(".")[:2]] >= [2, 11]
     with tensorflow.device(f"/GPU:{device}"):
-        sine = tensorflow.function(lambda x: tensorflow.sin(x), jit_compile=True, autograph=False)
+        sine = tensorflow.function(lambda x: tensorflow.sin(x), jit_compile=uses_xla, autograph=False)
         return from_tensorflow(sine(tensorflow.constant(X)), device), [math.sin(x) for x in X]
 
 

@@ -108,6 +108,8 @@ def bitsandbytes_quantization(device: int) -> Result:
 
 def triton_kernel(device: int) -> Result:
     part("triton.language")
+    if os.environ.get("TRITON_INTERPRET") == "1":
+        raise NotApplicableError("TRITON_INTERPRET makes Triton use the CPU")
     folder = tempfile.mkdtemp()
     with open(os.path.join(folder, "multiplication.py"), "w", encoding="utf-8") as source:
         source.write(TRITON_KERNEL)
@@ -126,7 +128,8 @@ def attention(attend: Callable[[Any, Any, Any], Any], device: int, heads_first: 
         values = [value * scale for value in numbers(128 * 64, period)]
         return [values[place * 64 : (place + 1) * 64] for place in range(128)]
 
-    queries, keys, values = rows(3, 1 / 4), rows(7, 1 / 8), rows(4, 1 / 4)
+    # Each place attends mostly to its like, so wrong weights move the result by more than the tolerance.
+    queries, keys, values = rows(7, 1 / 4), rows(7, 1 / 4), rows(7, 1 / 8)
     expected = []
     for query in queries:
         weights = [math.exp(sum(q * k for q, k in zip(query, key)) / 8) for key in keys]

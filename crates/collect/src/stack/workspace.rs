@@ -33,7 +33,7 @@ const FOLDER_VARIABLES: [&str; 10] = [
     "XDG_CACHE_HOME",
 ];
 
-const SETTINGS: [(&str, &str); 7] = [
+const SETTINGS: [(&str, &str); 8] = [
     ("CUDA_CACHE_DISABLE", "1"),
     ("JAX_ENABLE_COMPILATION_CACHE", "false"),
     // For the Pythons that a package starts.
@@ -41,6 +41,8 @@ const SETTINGS: [(&str, &str); 7] = [
     ("PYTHONWARNINGS", "ignore"),
     // Only then does TensorFlow name the library that it misses.
     ("TF_CPP_VMODULE", "dso_loader=1"),
+    // TensorFlow lists a small GPU beside a large one, but would refuse to use it.
+    ("TF_MIN_GPU_MULTIPROCESSOR_COUNT", "1"),
     // TensorFlow and JAX would take most of the GPU's memory.
     ("TF_FORCE_GPU_ALLOW_GROWTH", "true"),
     ("XLA_PYTHON_CLIENT_PREALLOCATE", "false"),
