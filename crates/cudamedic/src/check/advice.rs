@@ -244,8 +244,11 @@ impl Way {
         if !self.twins.is_empty() {
             let exact =
                 arrivals.iter().map(|it| it.direct.clone().unwrap_or_else(|| format!("{}=={}", it.name, it.version)));
-            let line =
-                command.clone().args(["--no-deps"]).args(exact.map(|it| hide_logins(&it))).args(sources(question));
+            let line = command
+                .clone()
+                .args(["--no-deps"])
+                .args(exact.map(|it| hide_logins(&it)))
+                .args(sources(question, &question.requirements.sources));
             steps.push(Step::new(t!("step-install-without", twins = list(&self.twins))).run(os, &line));
             if !question.passed_over.is_empty() {
                 let line = command.args(words(question.passed_over.iter())).args(beside);
@@ -277,7 +280,7 @@ fn for_own_cuda(wanted: &Wanted, environment: &Environment) -> Option<Wanted> {
 }
 
 fn edit(environment: &Environment, then: &Entry, now: Option<&Entry>, arrivals: &[Arrival]) -> Step {
-    let text = hide_logins(&then.text);
+    let text = then.shown();
     let line = then.place.as_ref().map_or_else(|| text.clone(), |place| t!("check-line-at", text, place).value);
     let name = then.name().unwrap_or_default();
     let is_its_twin = |package: &&Package| package.name.split('-').next() == name.split('-').next();
@@ -296,36 +299,40 @@ fn edit(environment: &Environment, then: &Entry, now: Option<&Entry>, arrivals: 
 
 /// An option such as `-e PATH` is two words.
 fn words<'e>(entries: impl Iterator<Item = &'e Entry>) -> Vec<String> {
-    let parts = entries.flat_map(|entry| entry.text.splitn(if entry.text.starts_with('-') { 2 } else { 1 }, ' '));
-    parts.map(hide_logins).collect()
+    let parts =
+        |text: String| Vec::from_iter(text.splitn(if text.starts_with('-') { 2 } else { 1 }, ' ').map(String::from));
+    entries.map(Entry::shown).flat_map(parts).collect()
 }
 
-fn sources(question: &Question) -> Vec<String> {
-    let sources =
-        question.requirements.sources.iter().flat_map(|(option, value)| [(*option).to_owned(), hide_logins(value)]);
+fn sources(question: &Question, named: &[(&str, String)]) -> Vec<String> {
+    let sources = named.iter().flat_map(|(option, value)| [(*option).to_owned(), hide_logins(value)]);
     sources.chain(question.requirements.has_switch("--no-index").then(|| "--no-index".into())).collect()
 }
 
-fn options(question: &Question) -> Vec<String> {
+fn options(question: &Question, named: &[(&str, String)]) -> Vec<String> {
     let switches = question.requirements.switches.iter().filter(|switch| **switch != "--no-index");
-    switches.map(|switch| (*switch).to_owned()).chain(sources(question)).collect()
+    switches.map(|switch| (*switch).to_owned()).chain(sources(question, named)).collect()
 }
 
 fn spelled_out<'e>(question: &Question<'e>, entries: impl Iterator<Item = &'e Entry>) -> Vec<String> {
     let files = question.requirements.constraints.iter().filter_map(|entry| Some(&entry.place.as_ref()?.file));
     let files = std::collections::BTreeSet::from_iter(files);
     let constraints = files.into_iter().flat_map(|file| ["-c".to_owned(), file.display().to_string()]);
-    words(entries.chain(question.passed_over)).into_iter().chain(constraints).chain(options(question)).collect()
+    words(entries.chain(question.passed_over))
+        .into_iter()
+        .chain(constraints)
+        .chain(options(question, &question.requirements.sources))
+        .collect()
 }
 
-/// The user's own arguments, with their files named as such.
+/// The user's own arguments, with their files named as such. Those name their own indexes, with the logins.
 fn as_given(question: &Question) -> Vec<String> {
     if question.requirements.must_be_spelled_out {
         return spelled_out(question, question.judged.iter());
     }
     let files = question.requirements.files.iter().flat_map(|file| ["-r".to_owned(), file.display().to_string()]);
     let typed = question.judged.iter().chain(question.passed_over).filter(|entry| entry.place.is_none());
-    files.chain(words(typed)).chain(options(question)).collect()
+    files.chain(words(typed)).chain(options(question, &question.requirements.typed_sources)).collect()
 }
 
 /// For what cannot share an environment with the GPU packages that are there.

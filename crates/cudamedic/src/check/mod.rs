@@ -7,7 +7,7 @@ mod verdict;
 
 use cudamedic_core::finding::Finding;
 use cudamedic_core::snapshot::{Environment, Snapshot};
-use cudamedic_core::{hide_logins, t};
+use cudamedic_core::t;
 pub use cudamedic_repair::Requirements;
 use cudamedic_repair::{Arrival, Entry, Source};
 use schemars::JsonSchema;
@@ -114,8 +114,8 @@ fn change(before: &Environment, after: Option<&Environment>, arrival: &Arrival) 
 
 fn unjudged(requirements: &Requirements, passed_over: &[Entry], arrivals: &[Arrival]) -> Vec<Unjudged> {
     let lines = passed_over.iter().map(|entry| match entry.text.starts_with("-e ") || !entry.text.starts_with('-') {
-        true => (hide_logins(&entry.text), t!("check-why-unbuilt")),
-        false => (hide_logins(&entry.text), t!("check-why-remote")),
+        true => (entry.shown(), t!("check-why-unbuilt")),
+        false => (entry.shown(), t!("check-why-remote")),
     });
     let sources = arrivals.iter().filter(|arrival| arrival.is_source);
     let sources = sources.map(|it| (format!("{} {}", it.name, it.version), t!("check-why-source")));

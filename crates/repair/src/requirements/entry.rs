@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use cudamedic_collect::python::{markers, parse_requirement};
+use cudamedic_core::hide_logins;
 use cudamedic_core::names::{is_name, normalise};
 use cudamedic_core::plan::Wanted;
 use cudamedic_core::snapshot::{Environment, file_name};
@@ -12,6 +13,8 @@ use pep508_rs::VersionOrUrl;
 use url::Url;
 
 const ARCHIVES: [&str; 4] = [".tar.gz", ".zip", ".tgz", ".tar.bz2"];
+/// Any other is a repository's, whatever its name ends in.
+const FILE_SCHEMES: [&str; 3] = ["https", "http", "file"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Entry {
@@ -71,7 +74,8 @@ impl Entry {
             || location.contains(['/', '\\'])
             || location.starts_with('.')
             || ARCHIVES.iter().any(|ending| file.ends_with(ending));
-        let (text, source) = if file.ends_with(".whl") {
+        let is_file = location.split_once("://").is_none_or(|(scheme, _)| FILE_SCHEMES.contains(&scheme));
+        let (text, source) = if is_file && file.ends_with(".whl") {
             wheel(file, named, location, folder)?
         } else if is_location {
             let is_there = location.contains("://") || folder.join(location.split('[').next()?).exists();
@@ -81,6 +85,11 @@ impl Entry {
             (wanted.to_string(), Source::Index(wanted))
         };
         Some(Self { text, marker, source, place: place.cloned() })
+    }
+
+    /// Its text, without a login.
+    pub fn shown(&self) -> String {
+        without_login(&self.text)
     }
 
     pub fn name(&self) -> Option<&str> {
@@ -121,11 +130,34 @@ fn wheel(file: &str, named: Option<&str>, location: &str, folder: &Path) -> Opti
     let mut parts = file.split('-');
     let (name, version) = (normalise(parts.next()?), parts.next()?.to_owned());
     let address = match location.contains("://") {
-        true => location.replace(' ', "%20"),
+        true => one_word(location),
         false => Url::from_file_path(Some(folder.join(location)).filter(|path| path.is_file())?).ok()?.into(),
     };
-    let text = format!("{} @ {address}", named.unwrap_or(&name));
+    let named = named.and_then(Wanted::parse).map_or_else(|| name.clone(), |wanted| wanted.to_string());
+    let text = format!("{named} @ {address}");
     is_name(&name).then_some((text, Source::Wheel { name, version, address }))
+}
+
+/// An address that an installer cannot read as several options or lines, one of which might name something to build.
+pub(super) fn one_word(address: &str) -> String {
+    let escaped = |c: char| match c.is_whitespace() || c.is_control() {
+        true => Vec::from_iter(c.to_string().bytes().map(|byte| format!("%{byte:02X}"))).concat(),
+        false => c.to_string(),
+    };
+    address.chars().map(escaped).collect()
+}
+
+/// Hides the login alone. A repository's address has an `@` of its own before the branch, and `git@` is no secret.
+fn without_login(text: &str) -> String {
+    let Some((start, rest)) = text.split_once("://") else { return text.to_owned() };
+    let (server, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    // A password with a slash in it looks like a port that is no number.
+    if Url::parse(&format!("any://{server}")).is_err() {
+        return hide_logins(text);
+    }
+    let front = format!("{start}://{server}");
+    let is_public = server.rsplit_once('@').is_some_and(|(login, _)| login == "git");
+    format!("{}{}", if is_public { front } else { hide_logins(&front) }, hide_logins(path))
 }
 
 impl fmt::Display for Place {

@@ -13,6 +13,7 @@ use url::Url;
 
 use crate::RepairError;
 use crate::error::At;
+use entry::one_word;
 pub use entry::{Entry, Place, Source};
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -46,6 +47,8 @@ pub struct Requirements {
     pub constraints: Vec<Entry>,
     /// pip's long options with their values, such as `--extra-index-url`.
     pub sources: Vec<(&'static str, String)>,
+    /// Those of `sources` that stand in no file.
+    pub typed_sources: Vec<(&'static str, String)>,
     /// Such as `--upgrade`.
     pub switches: Vec<&'static str>,
     /// The requirements files that were named, where `pip install -r` would take them with further pins beside them.
@@ -54,7 +57,8 @@ pub struct Requirements {
     pub scripts: Vec<PathBuf>,
     /// Naming `files` again would not do: they have hashes, or are no requirements files.
     pub must_be_spelled_out: bool,
-    read: Vec<PathBuf>,
+    /// Each file, and whether it was read as constraints. One file may serve as both.
+    read: Vec<(PathBuf, bool)>,
 }
 
 /// Where a line or a word was read.
@@ -136,7 +140,9 @@ impl Requirements {
                 let (_, long) = known.ok_or_else(|| unreadable(option, context.place))?;
                 let local = Some(context.folder.join(value)).filter(|path| !is_remote && path.exists());
                 let address = local.and_then(|path| Url::from_file_path(path).ok());
-                self.sources.push((long, address.map_or_else(|| value.to_owned(), String::from)));
+                let source = (*long, address.map_or_else(|| one_word(value), String::from));
+                self.typed_sources.extend(context.place.is_none().then(|| source.clone()));
+                self.sources.push(source);
             }
         }
         Ok(())
@@ -183,11 +189,11 @@ impl Requirements {
 
     fn add_file(&mut self, path: &Path, is_constraint: bool) -> Result<(), RepairError> {
         let text = read(path)?;
-        let real = files::canonical(path).at(path)?;
-        if self.read.contains(&real) {
+        let reading = (files::canonical(path).at(path)?, is_constraint);
+        if self.read.contains(&reading) {
             return Ok(());
         }
-        self.read.push(real);
+        self.read.push(reading);
         for (number, line) in logical_lines(&text) {
             let place = Place { file: path.to_owned(), line: Some(number) };
             let context = Context { folder: path.parent().unwrap_or(path), place: Some(&place), is_constraint };

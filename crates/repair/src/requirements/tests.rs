@@ -35,6 +35,7 @@ fn included_files_options_and_markers_are_followed() {
     let read = of_files(&[(FILE, first), ("more.txt", more), ("limits.txt", b"numpy<2")]).unwrap();
     assert_eq!((texts(&read), &*read.constraints[0].text), (vec!["triton-windows"], "numpy<2"));
     assert_eq!(read.sources, [("--extra-index-url", "https://example.org/cu128".into())]);
+    assert!(read.typed_sources.is_empty());
     let applies = |windows| read.entries[0].applies(&Environment { windows, ..Environment::default() });
     assert_eq!((applies(true), applies(false)), (true, false));
 }
@@ -47,6 +48,32 @@ fn only_a_wheel_is_taken_from_an_address() {
     let Source::Wheel { name, version, .. } = &read.entries[0].source else { panic!("it is a wheel") };
     assert_eq!((&**name, &**version), ("flash-attn", "2.8+cu12"));
     assert_eq!(Vec::from_iter(read.entries[1..].iter().map(|it| &it.source)), [&Source::Unbuilt; 4]);
+}
+
+#[test]
+fn a_file_that_was_read_as_constraints_still_counts_as_requirements() {
+    let read = of_files(&[(FILE, b"-c base.txt\n-r base.txt\n"), ("base.txt", b"torch==2.7.1")]).unwrap();
+    assert_eq!((texts(&read), read.constraints.len()), (vec!["torch==2.7.1"], 1));
+}
+
+#[test]
+fn an_address_cannot_carry_something_to_build() {
+    let lines = b"-f 'https://example.org/x -e ./a'\nhttps://example.org/a-1-py3-none-any.whl#\x1c./a\n\
+        git+https://example.org/a-1-py3-none-any.whl";
+    let read = of_files(&[(FILE, lines)]).unwrap();
+    assert_eq!(read.sources, [("--find-links", "https://example.org/x%20-e%20./a".into())]);
+    assert_eq!(read.entries[0].text, "a @ https://example.org/a-1-py3-none-any.whl#%1C./a");
+    assert_eq!(read.entries[1].source, Source::Unbuilt);
+}
+
+#[test]
+fn only_the_login_of_an_address_is_hidden() {
+    let shown = |text: &str| Entry::unbuilt(text.into(), None).shown();
+    for public in ["git+https://example.org/a.git@main", "b @ git+ssh://git@example.org/b@v1", "numpy<2"] {
+        assert_eq!(shown(public), public);
+    }
+    assert_eq!(shown("-e git+https://me:s@cret@example.org/a@v1"), "-e git+https://****@example.org/a@v1");
+    assert_eq!(shown("https://me:se/cret@example.org/a.zip"), "https://****@example.org/a.zip");
 }
 
 #[test]

@@ -154,7 +154,8 @@ impl<'a> DryRun<'a> {
         let alone =
             self.once(std::slice::from_ref(&entry.text), &["--no-deps"]).map_err(|(failure, _)| failure.error)?;
         let mut requires = alone.iter().flat_map(|wheel| &wheel.requires);
-        Ok(requires.any(|line| line.contains("://") && !line.contains("extra ==")))
+        let has_extras = entry.text.split('@').next().is_some_and(|name| name.contains('['));
+        Ok(requires.any(|line| line.contains('@') && (has_extras || !line.contains("extra =="))))
     }
 
     pub fn resolve(&mut self, entries: &[Entry]) -> Result<Vec<Arrival>, Unresolved> {
