@@ -115,8 +115,10 @@ impl State {
 
     /// Forgets the answers that no longer fit what is on show, and has the facts say whose build is asked about.
     pub fn follow_questions(&mut self) {
+        // A repair, an undo and “Check again” all read the environments anew.
+        let is_rereading = !self.check.has_read_everything();
         let is_stale = |asked: &mut Arc<Asked>| {
-            Some(&asked.environment) != self.selected.as_ref() || asked.language != self.language
+            is_rereading || Some(&asked.environment) != self.selected.as_ref() || asked.language != self.language
         };
         self.questions.installation.take_if(is_stale);
         if self.screen != Screen::BeforeInstall || self.questions.compiling != self.selected {
@@ -245,5 +247,24 @@ impl Watch for Follower<'_> {
     fn is_cancelled(&self) -> bool {
         let state = lock(&self.window.0.state);
         state.closing || state.questions.installation.as_ref().is_none_or(|asked| asked.ticket != self.ticket)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::window::view::Check;
+
+    #[test]
+    fn an_answer_does_not_outlive_the_facts_that_it_rests_on() {
+        let mut state = State::default();
+        (state.selected, state.check) = (Some("/a".into()), Check::Done);
+        state.begin_installation("xformers".into()).unwrap();
+        state.follow_questions();
+        assert!(state.questions.installation.is_some());
+
+        state.check_again();
+        state.follow_questions();
+        assert!(state.questions.installation.is_none());
     }
 }
