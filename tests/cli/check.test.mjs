@@ -1,7 +1,7 @@
 // `check`: what an installation would break, with real pip and uv and an index on loopback.
 
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
 
@@ -100,6 +100,19 @@ for (const installer of ['uv', 'pip']) {
       assert.equal(answer.unjudged[0].what, 'faces 0.7');
       assert.match(answer.advice.steps[0].commands[0].text, /--no-deps faces==0\.7$/);
     });
+
+    test('a folder that a wheel requires by its address is never built', (t) => {
+      const bench = benchFor(t, { installer, packages: torchStack('cu128') });
+      const [folder, mark] = [bench.machine.folder('project'), path.join(bench.machine.home, 'built')];
+      const backend = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n';
+      write(path.join(folder, 'pyproject.toml'), backend);
+      write(path.join(folder, 'backend.py'), `open(${JSON.stringify(mark)}, 'w')\n`);
+      bench.index.publish([{ ...plain('faces', '0.2'), requires: [`inner @ file://${folder}`] }]);
+
+      const printed = assertStatus(bench.run(['check', ...bench.target, 'faces']), 2);
+
+      assert.ok(!existsSync(mark), printed);
+    });
   });
 }
 
@@ -187,4 +200,11 @@ test('what cannot be judged is never called safe, and bad input is refused', (t)
   const { status, stdout } = run('helper', '--json');
   assert.deepEqual([status, /127\.0\.0\.1/.test(JSON.parse(stdout).error)], [2, true], stdout);
   assert.ok(!bench.index.requests().some((request) => request.includes('ops.git')));
+});
+
+test('what would have pip take other files than the judged ones is never called safe', (t) => {
+  const bench = benchFor(t, { packages: torchStack('cu128') });
+  bench.index.publish([plain('faces', '0.2')]);
+  const answer = check(bench, '-r', write(path.join(bench.machine.home, 'more.txt'), '--no-binary faces\nfaces\n'));
+  assert.deepEqual([answer.unjudged[0]?.what, answer.verdict.health === 'good'], ['--no-binary faces', false]);
 });

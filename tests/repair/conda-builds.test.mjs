@@ -145,6 +145,8 @@ test('an undo asks about a later package that needs one of the new ones', (t) =>
 
 test('killed half-way, it is finished or undone', (t) => {
   const bench = benchWith(t, [FITTING]);
+  // Threads that race to make one folder would change the numbers of the calls.
+  bench.machine.variables.RAYON_NUM_THREADS = '1';
   // Each repair notes its own time in the history.
   const rehearsal = new Rehearsal(bench, () => tree(bench.environment.path, { skip: /history$/, byIdentity: true }));
   const swaps = rehearsal.swaps(rehearsal.fixCalls);

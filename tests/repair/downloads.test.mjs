@@ -156,6 +156,13 @@ for (const pip of Object.values(PIP)) {
   });
 }
 
+test("a script overrules pip's prefix with the environment's own, since an empty one is the root folder", (t) => {
+  const bench = benchFor(t, { installer: 'pip', packages: torchStack('cpu') });
+  bench.machine.variables.PIP_PREFIX = path.join(bench.machine.home, 'elsewhere');
+  const prefixes = [...script(bench).matchAll(/--prefix[= ](\S*)/g)].map((it) => it[1]);
+  assert.deepEqual([...new Set(prefixes)], [bench.environment.path]);
+});
+
 test("the preview has the installer's command only with --verbose", (t) => {
   const bench = benchFor(t, { packages: torchStack('cpu') });
   assert.doesNotMatch(assertStatus(bench.fix('--dry-run'), 1, /2\.8\.0\+cpu -> 2\.8\.0\+cu128/), /cudamedic-tmp/);

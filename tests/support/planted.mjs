@@ -14,7 +14,7 @@ export const MARKUP = `<script>alert(1)</script><img src=x onerror=alert(1)></de
 **bold** _it_ ~~gone~~ [link](https://pypi.org/a) ![i](b) https://pypi.org/c @octocat #12 $x$ a|b \`c\` \`\`\` &amp; \\* :+1:`;
 
 /** The fields that take only a version. */
-const NUMBERS = /^(isa|glibc|cuda|loaded|vc_runtime|.*version)$/;
+const NUMBERS = /^(isa|.*glibc|cuda|loaded|vc_runtime|.*version)$/;
 
 /** A value that has every field of the schema, with `text` in each one that takes any text. */
 function filled(schema, text, name) {

@@ -111,7 +111,8 @@ export class Project extends Bench {
     const before = this.files();
     const fixed = this.fix('--yes', '--json', ...fix);
     const account = JSON.parse(fixed.stdout);
-    assert.deepEqual([fixed.status, account.status], [0, 'done'], account.reason ?? account.error ?? fixed.stdout);
+    assertStatus(fixed, 0);
+    assert.equal(account.status, 'done');
     this.assertSynced(flags);
     judge(account);
     assertStatus(this.undo('--yes'), 0);

@@ -24,7 +24,9 @@ pub(crate) fn edited(replaced: &[&Listing], all: &[Listing]) -> Vec<PathBuf> {
     let mut found: HashMap<&Path, hash::Digest> =
         listed.into_par_iter().filter_map(|file| Some((file.path.as_path(), hash_if_changed(file)?))).collect();
     for file in all.iter().flat_map(|listing| &listing.files) {
-        if file.sha256.is_some() && found.get(file.path.as_path()) == file.sha256.as_ref() {
+        let Some(digest) = found.get(file.path.as_path()) else { continue };
+        let is_damaged = || !file.path.is_symlink() && file.size.is_some() && !could_be_own_work(&file.path, file.size);
+        if file.sha256.as_ref() == Some(digest) || is_damaged() {
             found.remove(file.path.as_path());
         }
     }

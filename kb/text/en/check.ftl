@@ -28,6 +28,7 @@ check-downloading-unknown = Downloading { $packages } to a temporary folder, to 
 check-gpu-code = The GPU code of the new packages
 check-why-no-gpu = No NVIDIA GPU is known here to hold it against.
 check-why-unbuilt = It tells what it needs only when its own code is run, and cudamedic runs none.
+check-why-other-files = With this, other files would be installed than those that were judged.
 check-why-remote = A list at an address is not followed. Download it, and check that file.
 check-why-source = It has no ready-made build for this Python, and would be compiled. Only the requirements that its
     archive states were followed.

@@ -1,8 +1,9 @@
 # What makes a repair last: a project's manifest and lock file, requirements files, launchers.
 
 step-edit-uv-index = Name the index in the project
-    .detail = Otherwise the next “uv sync” or “uv run” brings the old build back. Add these lines to pyproject.toml
-        under [tool.uv], or merge them with what is there: “{ $index }”, { $sources }.
+    .detail = Otherwise the next “uv sync” or “uv run” brings the old build back. At the end of pyproject.toml,
+        add the line “[[tool.uv.index]]” and below it the lines { $keys }. Then put { $sources } below the line
+        “[tool.uv.sources]”, which you add if it is not there.
 step-edit-uv-override = Keep { $package } out of the project
     .detail = Another package requires it, so uv would install it again. Add this line to pyproject.toml
         under [tool.uv]: { $line }

@@ -41,6 +41,8 @@ check-gpu-code = 新软件包的 GPU 代码
 check-why-no-gpu = 这里没有已知的 NVIDIA GPU 可供对照。
 # 592wal
 check-why-unbuilt = 只有运行它自己的代码才能知道它需要什么，而 cudamedic 不会运行这类代码。
+# 12ur57
+check-why-other-files = 有了这一项，实际安装的文件将不是已判断过的那些。
 # 9rjcvv
 check-why-remote = 不会读取网址上的列表。请先下载，再检查那个文件。
 # hzhkdc

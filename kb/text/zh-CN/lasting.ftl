@@ -1,9 +1,9 @@
 ### Simplified Chinese, model-translated. 由模型翻译。
 ### Written by `npm run translations`: see docs/languages.md. Each comment is the fingerprint of the English.
 
-# dinsot
+# 54yfy0
 step-edit-uv-index = 在项目中指定软件源
-    .detail = 否则下次“uv sync”或“uv run”会把旧版本装回来。请把这几行加到 pyproject.toml 的 [tool.uv] 下面，或与已有内容合并：“{ $index }”、{ $sources }。
+    .detail = 否则下次“uv sync”或“uv run”会把旧版本装回来。请在 pyproject.toml 末尾加一行“[[tool.uv.index]]”，在它下面加上这几行：{ $keys }。再把 { $sources } 写到“[tool.uv.sources]”这一行下面；没有这一行就加上。
 # qvq4oj
 step-edit-uv-override = 不让 { $package } 再进入项目
     .detail = 另一个软件包依赖它，uv 会把它重新装上。请把这一行加到 pyproject.toml 的 [tool.uv] 下面：{ $line }

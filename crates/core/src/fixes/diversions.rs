@@ -12,7 +12,7 @@ pub(super) fn overruling(mut line: Line, environment: &Environment) -> Line {
             }
             // Of these three, pip takes only an empty `--target` for none.
             Diversion::Target => line.args(["--target="]),
-            Diversion::Prefix => line.args(["--prefix", &environment.path]),
+            Diversion::Prefix => line.args(environment.own_prefix().into_iter().flat_map(|it| ["--prefix", it])),
             Diversion::DryRun => line.with("PIP_DRY_RUN", "0"),
             Diversion::NoDeps => line.with("PIP_NO_DEPS", "0"),
             Diversion::TorchBackend => line,

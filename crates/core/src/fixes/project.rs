@@ -39,7 +39,10 @@ impl<'a> Change<'a> {
                     }
                 }
                 Action::Require { requirements, index } => {
-                    change.wanted.extend(requirements.iter().map(|wanted| (wanted.clone(), index.clone())));
+                    let source = |place: usize| index.clone().filter(|_| place == 0);
+                    change
+                        .wanted
+                        .extend(requirements.iter().enumerate().map(|(place, it)| (it.clone(), source(place))));
                 }
                 Action::Remove { packages } => change.removed.extend(packages.iter().map(String::as_str)),
                 Action::Preload { .. } => {}
@@ -173,12 +176,13 @@ fn with_uv(scope: &Scope, change: &Change) -> Vec<Step> {
         let (name, url) = (index.name(), address(scope, index));
         let is_flat =
             index.id.is_flat() || index.id == IndexId::Pytorch && scope.machine.snapshot.torch_index.is_flat();
-        let format = if is_flat { r#", format = "flat""# } else { "" };
-        // `uv add` refuses sources that are written as one inline table.
+        let keys = [format!(r#"name = "{name}""#), format!(r#"url = "{url}""#), "explicit = true".to_owned()];
+        let keys = keys.into_iter().chain(is_flat.then(|| r#"format = "flat""#.to_owned()));
+        // `uv add` may refuse an index or sources that are written inline.
+        let keys = list(keys.map(|line| format!("“{line}”")));
         let route = format!(r#"{{ index = "{name}", marker = "sys_platform == '{system}'" }}"#);
-        let sources = list(change.asked_of(Some(index)).iter().map(|it| format!("“sources.{} = {route}”", it.name)));
-        let index = format!(r#"index = [{{ name = "{name}", url = "{url}", explicit = true{format} }}]"#);
-        steps.push(Step::new(t!("step-edit-uv-index", index, sources)).link(UV_GUIDE));
+        let sources = list(change.asked_of(Some(index)).iter().map(|it| format!("“{} = {route}”", it.name)));
+        steps.push(Step::new(t!("step-edit-uv-index", keys, sources)).link(UV_GUIDE));
     }
     for name in change.removed.iter().filter(|name| is_required(scope, name, change)) {
         let line = format!(r#"override-dependencies = ["{name}; sys_platform != '{system}'"]"#);

@@ -26,7 +26,7 @@ pub enum Action {
     /// that is installed stays if it meets them, and so do the other frameworks.
     Require {
         requirements: Vec<Wanted>,
-        /// Where the makers publish them; null for the user's own index alone.
+        /// Where its makers publish the first, asked beside the user's own index; null for that alone.
         index: Option<IndexPart>,
     },
     /// Has the environment's Python load NVIDIA's libraries by their paths when this package is first imported.

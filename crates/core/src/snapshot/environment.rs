@@ -154,6 +154,12 @@ impl Environment {
     }
 
     /// The copy of a package that Python imports.
+    /// The `--prefix` with which pip installs where it would without one. A system's Python has none: it sends pip to
+    /// `/usr/local` or to the user's folder. An empty one would mean the root folder.
+    pub fn own_prefix(&self) -> Option<&str> {
+        (self.kind != EnvironmentKind::System && self.python.is_some() && !self.path.is_empty()).then_some(&self.path)
+    }
+
     pub fn package(&self, name: &str) -> Option<&Package> {
         self.packages.iter().find(|package| package.name == name && !package.hidden)
     }

@@ -120,5 +120,8 @@ fn unjudged(requirements: &Requirements, passed_over: &[Entry], arrivals: &[Arri
     let sources = arrivals.iter().filter(|arrival| arrival.is_source);
     let sources = sources.map(|it| (format!("{} {}", it.name, it.version), t!("check-why-source")));
     let scripts = requirements.scripts.iter().map(|path| (path.display().to_string(), t!("check-why-script")));
-    lines.chain(sources).chain(scripts).map(|(what, why)| Unjudged { what, why: why.value }).collect()
+    let compiled = requirements.compiled.iter().map(|name| format!("--no-binary {name}"));
+    let by_address = requirements.constraints.iter().filter(|it| it.wanted().is_none()).map(Entry::shown);
+    let options = compiled.chain(by_address).map(|what| (what, t!("check-why-other-files")));
+    lines.chain(sources).chain(scripts).chain(options).map(|(what, why)| Unjudged { what, why: why.value }).collect()
 }

@@ -93,8 +93,9 @@ impl Aim {
                     }
                 }
                 Action::Require { requirements, index } => {
-                    for wanted in requirements {
-                        let Some(need) = aim.need(&wanted.name, index.as_ref(), coming) else { continue };
+                    for (place, wanted) in requirements.iter().enumerate() {
+                        let part = index.as_ref().filter(|_| place == 0);
+                        let Some(need) = aim.need(&wanted.name, part, coming) else { continue };
                         aim.needs.push(Need {
                             extras: wanted.extras.clone(),
                             bounds: wanted.versions.parse().ok(),

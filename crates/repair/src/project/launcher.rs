@@ -32,8 +32,15 @@ fn edited(text: &str, command: &str, is_batch: bool) -> String {
     let setting =
         if is_batch { format!("set {VARIABLE}={command}") } else { format!("export {VARIABLE}=\"{command}\"") };
     let mut lines: Vec<&str> = text.split('\n').collect();
-    if lines.iter().any(|line| sets_it(line)) {
-        lines.iter_mut().filter(|line| sets_it(line)).for_each(|line| *line = &setting);
+    if let Some(last) = lines.iter().rposition(|line| sets_it(line)) {
+        let goes_on = |line: &&&str| line.trim_end().ends_with(['\\', '^']);
+        let end = last + lines[last..].iter().take_while(goes_on).count();
+        // What holds more than the setting stays, and is overruled.
+        if end > last || lines[last].contains(['#', ';', '&']) {
+            lines.insert((end + 1).min(lines.len()), &setting);
+        } else {
+            lines[last] = &setting;
+        }
         return lines.join("\n");
     }
     let before_start = lines.iter().position(|line| line.trim().to_lowercase().starts_with("call webui"));
@@ -68,5 +75,12 @@ mod tests {
         );
         let script = edited("#export TORCH_COMMAND=\"old\"\n\n# end\n", "pip install a", false);
         assert_eq!(script, "#export TORCH_COMMAND=\"old\"\nexport TORCH_COMMAND=\"pip install a\"\n\n# end\n");
+    }
+
+    #[test]
+    fn a_line_that_holds_more_is_kept() {
+        for old in ["export TORCH_COMMAND=\"old\" # why", "export TORCH_COMMAND=\"old \\\n  --pre\""] {
+            assert_eq!(edited(&format!("{old}\n"), "a", false), format!("{old}\nexport TORCH_COMMAND=\"a\"\n"));
+        }
     }
 }

@@ -62,6 +62,8 @@ fn edited(text: &str, aim: &Aim) -> String {
     let is_declared = |need: &&Need| declared.iter().any(|line| line.name == need.name);
     let mut routes = aim.needs.iter().filter(is_declared).filter_map(Need::routed_to);
     let torch_source = routes.find(|(part, _)| part.id == IndexId::Pytorch).map(|(_, source)| source);
+    let is_torch_from_pypi =
+        aim.need_of("torch").filter(is_declared).is_some_and(|it| it.is_fetched && it.index.is_none());
     let revision = Revision { aim, reach: Reach::Everywhere, pins: false, declared };
 
     let mut sources: Vec<&Source> = Vec::new();
@@ -70,6 +72,8 @@ fn edited(text: &str, aim: &Aim) -> String {
         if let Some((old, source)) = torch_source.and_then(|it| Some((old_torch_index(text, &it.address)?, it))) {
             let is_right = source.is_at(&old.replacen(server(old), host(old), 1));
             lines.push(if is_right { text.to_owned() } else { succeed(text, old, option(source)) });
+        } else if is_torch_from_pypi && old_torch_index(text, "").is_some() {
+            lines.push(format!("# {text}"));
         } else if let Some(new) = read(text).filter(|line| is_harmful(line, aim)).and_then(|old| revision.revise(&old))
         {
             let routes = new.iter().filter_map(|line| aim.need_of(&line.name)?.routed_to());

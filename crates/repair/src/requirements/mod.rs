@@ -39,7 +39,7 @@ const PASSED_OVER: [&str; 8] = [
     "--quiet",
     "-q",
 ];
-const PASSED_OVER_WITH_VALUE: [&str; 3] = ["--only-binary", "--no-binary", "--use-feature"];
+const PASSED_OVER_WITH_VALUE: [&str; 2] = ["--only-binary", "--use-feature"];
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Requirements {
@@ -53,6 +53,8 @@ pub struct Requirements {
     pub switches: Vec<&'static str>,
     /// The requirements files that were named, where `pip install -r` would take them with further pins beside them.
     pub files: Vec<PathBuf>,
+    /// What `--no-binary` would have pip compile.
+    pub compiled: Vec<String>,
     /// Scripts that an installation would also run.
     pub scripts: Vec<PathBuf>,
     /// Naming `files` again would not do: they have hashes, or are no requirements files.
@@ -134,6 +136,7 @@ impl Requirements {
                 self.add_file(&context.folder.join(value), true)?;
             }
             "-e" | "--editable" => self.entries.push(Entry::unbuilt(format!("-e {value}"), context.place)),
+            "--no-binary" => self.compiled.extend(value.split(',').filter(|it| *it != ":none:").map(String::from)),
             _ if PASSED_OVER_WITH_VALUE.contains(&option) => {}
             _ => {
                 let known = SOURCE_OPTIONS.iter().find(|(short, long)| [*short, *long].contains(&option));

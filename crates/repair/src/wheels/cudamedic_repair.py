@@ -9,6 +9,7 @@ import html
 import io
 import os
 import re
+import runpy
 import site
 import sys
 import sysconfig
@@ -87,6 +88,27 @@ def download_pip() -> str:
     return path
 
 
+def is_python(command: object) -> bool:
+    """On Windows a command is one string."""
+    start = command[0] if isinstance(command, (list, tuple)) else command
+    return str(start).lstrip('"').startswith(sys.executable)
+
+
+def refuse_builds(event: str, arguments: tuple[object, ...]) -> None:
+    """In spite of --only-binary, pip builds what a wheel requires by its address. Every build starts another Python."""
+    if event == "subprocess.Popen" and is_python(arguments[1]):
+        sys.exit("ERROR: a package requires another by its address, and that one would have to be built")
+
+
+def resolve(place: str, arguments: list[str]) -> None:
+    """Runs the pip of that folder or wheel, or else the environment's."""
+    sys.path[0:0] = [place] if place else []
+    sys.argv[1:] = arguments
+    if sys.version_info >= (3, 8):
+        sys.addaudithook(refuse_builds)
+    runpy.run_module("pip", run_name="__main__")
+
+
 if __name__ == "__main__":
     if sys.argv[1] == "sizes":
         torch_index = sys.stdin.readline().strip()
@@ -94,6 +116,8 @@ if __name__ == "__main__":
             print("\n".join(pool.map(lambda url: size(url, torch_index), sys.stdin.read().split())))
     elif sys.argv[1] == "headers":
         unpack_headers(sys.stdin.read().strip(), sys.argv[2])
+    elif sys.argv[1] == "resolve":
+        resolve(sys.argv[2], sys.argv[3:])
     elif sys.argv[1] == "personal":
         print(os.path.realpath(site.getusersitepackages()) if site.ENABLE_USER_SITE else "")
     else:

@@ -49,7 +49,7 @@ pub(super) struct Pip {
     /// The environment's own.
     own: Option<Line>,
     installs: Line,
-    /// `None` when no pip that can make a dry run is to be had.
+    /// `None` when no pip that can make a dry run is to be had. It starts no build.
     resolves: Option<Line>,
     settings: PipSettings,
     variables: Variables,
@@ -84,12 +84,15 @@ impl Pip {
     pub fn find(environment: &Environment, runner: Runner) -> Result<Self, RepairError> {
         let from = |folder: &Path| Line::python(environment).args([folder.join("pip").to_string_lossy()]);
         let own = environment.tools.has_pip.then(|| Line::python(environment).args(["-m", "pip"]));
-        let (first, version) = match &own {
-            Some(own) => (own.clone(), environment.package("pip").and_then(Package::release)),
+        let helper = helper(environment, runner.scratch)?;
+        let unbuilding = |folder: &Path| helper.clone().args(["resolve", &folder.to_string_lossy()]);
+        let (first, resolves, version) = match &own {
+            Some(own) => (own.clone(), unbuilding("".as_ref()), environment.package("pip").and_then(Package::release)),
             None => {
-                let wheel = runner.run(&helper(environment, runner.scratch)?.args(["pip"]))?.stdout_text();
+                let wheel = runner.run(&helper.clone().args(["pip"]))?.stdout_text();
                 let wheel = wheel.lines().last().unwrap_or_default();
-                (from(wheel.as_ref()), Version::leading(file_name(wheel).trim_start_matches("pip-")))
+                let version = Version::leading(file_name(wheel).trim_start_matches("pip-"));
+                (from(wheel.as_ref()), unbuilding(wheel.as_ref()), version)
             }
         };
         let settings = PipSettings::read(&first, runner)?;
@@ -104,14 +107,13 @@ impl Pip {
             let ran = Runner { variables: &variables, ..runner }.run(&line);
             stop_if_cancelled(runner.watch)?;
             if ran.is_ok() && !Listing::of_site(&folder).is_empty() {
-                newer = Some(from(&folder));
+                newer = Some(folder);
             }
         }
-        Ok(if is_since(REPORTS_SINCE) {
-            Self { own, resolves: newer.or(Some(first.clone())), installs: first, settings, variables }
-        } else {
-            Self { own, installs: newer.clone().unwrap_or(first), resolves: newer, settings, variables }
-        })
+        let can_report = is_since(REPORTS_SINCE);
+        let resolves = newer.as_deref().map(unbuilding).or(can_report.then_some(resolves));
+        let installs = newer.as_deref().filter(|_| !can_report).map_or(first, from);
+        Ok(Self { own, installs, resolves, settings, variables })
     }
 
     pub fn can_resolve(&self) -> bool {
@@ -197,8 +199,11 @@ impl Pip {
     pub fn install_by_hand(&self, target: &Target, index: Option<&Index>) -> Option<Line> {
         let site = target.site.as_deref()?;
         let mut line = self.own.clone()?.args(["install", "--force-reinstall", "--no-deps", "--no-cache-dir"]);
-        for place in ["target", "prefix"].into_iter().filter(|place| self.settings.has(place)) {
-            line = line.args([format!("--{place}=")]);
+        if self.settings.has("target") {
+            line = line.args(["--target="]);
+        }
+        if self.settings.has("prefix") {
+            line = line.args(["--prefix", target.environment.own_prefix().filter(|_| !target.is_personal(site))?]);
         }
         if self.settings.has("root") {
             line = line.args(["--root", &site.ancestors().last()?.to_string_lossy()]);

@@ -1,6 +1,7 @@
 //! A fix's actions as edits of a pixi manifest.
 
 use cudamedic_core::indexes::{IndexId, IndexPart};
+use cudamedic_core::names::TORCH_FAMILY;
 use cudamedic_core::plan::{Action, CondaOrder, Wanted};
 use cudamedic_core::snapshot::Environment;
 use toml_edit::{Array, InlineTable, Value};
@@ -49,6 +50,8 @@ impl Edits<'_> {
             match index {
                 Some(file) if file.is_file() => spec = InlineTable::from_iter([("url", (self.address)(&file)?)]),
                 Some(index) => _ = spec.insert("index", (self.address)(&index)?.into()),
+                // The old index has the build that is being replaced.
+                None if TORCH_FAMILY.contains(&wanted.name.as_str()) => _ = spec.remove("index"),
                 None => {}
             }
             manifest.set(PYPI, &wanted.name, spec, &pypi_home)?;

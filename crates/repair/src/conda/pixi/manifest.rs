@@ -212,7 +212,8 @@ impl Manifest {
 
 /// A line of a pyproject's list, without its marker.
 pub(super) fn requirement(text: &str) -> Option<Wanted> {
-    Wanted::parse(text.split(';').next()?)
+    // Poetry writes `torch (>=2)`, and an address is no version.
+    Wanted::parse(&text.split([';', '@']).next()?.replace(['(', ')'], ""))
 }
 
 /// A feature's tables that hold for a platform. Those that override others come first.
