@@ -1,7 +1,7 @@
 // Machines that look wrong and work. Those that need large wheels are in tests/real.
 
 import assert from 'node:assert/strict';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
 
@@ -125,6 +125,20 @@ describe('files that changed', () => {
     append(environment.file('torch-2.8.0+cu128.dist-info/METADATA'), '\nA note.\n');
     rmSync(environment.file('torch-2.8.0+cu128.dist-info/INSTALLER'));
     assertSaysNothingOf(assertWorks(machine, '--deep'), 'broken-install');
+  });
+
+  test('a library that its makers changed after they had listed it, but not one that is exchanged later', (t) => {
+    const { machine, environment } = withTorch(t);
+    environment.install(extension({ sass: [86] }));
+    const [library, record] = ['my_ops/_C.so', 'my_ops-0.1.0.dist-info/RECORD'].map((it) => environment.file(it));
+    write(record, readFileSync(record, 'utf8').replace(/^(my_ops\/_C\.so,sha256=).*/m, `$1${'A'.repeat(43)},99`));
+    assertSaysNothingOf(machine.scan(), 'broken-install');
+
+    for (const hours of [1, -1]) {
+      const time = new Date(Date.now() + hours * 3_600_000);
+      utimesSync(library, time, time);
+      assertOnlyError(machine.scan(), 'broken-install', 'my-ops');
+    }
   });
 
   test('a fresh conda package is whole, whatever its RECORD says', (t) => {

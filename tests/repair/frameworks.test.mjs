@@ -133,6 +133,38 @@ test('an unknown package without code for the GPU gets a later version, unless t
   assert.deepEqual(cure(bench, 'arch-not-built', 'swift-kernels').changes, { 'swift-kernels': '2.0' });
 });
 
+test("a release near the installed one is found, where the installer's own choice would not run", (t) => {
+  const unfit = ['0.9', '1.0', '1.1', '3.0'].map((version) => stranger(version, { sass: [61] }));
+  const bench = benchWith(t, unfit, { packages: [...BYSTANDERS, unfit[1]] });
+  assert.match(bench.preview().preview.cautions.join(), /up to 4 releases near/);
+  bench.assertStops(['--yes'], 1, /swift-kernels 3\.0 holds no code.*ruled out too: 1\.1\./);
+
+  bench.index.publish([stranger('1.3')]);
+  const before = bench.files();
+  assert.deepEqual(cure(bench, 'arch-not-built', 'swift-kernels').changes, { 'swift-kernels': '1.3' });
+  assert.deepEqual(bench.states(), ['done']);
+  bench.assertUndoes(before);
+});
+
+test('packages that are named for one CUDA move together, and keep their versions', (t) => {
+  const family = (cuda, version) => [
+    { ...stranger(version, { cuda, wheels: ['cuda-runtime'] }), name: `swift-kernels-cu${cuda}` },
+    { ...plain(`swift-cu${cuda}`, version), requires: [`swift-kernels-cu${cuda}==${version}`] },
+  ];
+  const published = [...family(12, '1.0'), ...family(12, '2.0')];
+  published[0].requires = ['nvidia-cuda-runtime-cu12'];
+  const bench = benchWith(t, published, {
+    packages: [...BYSTANDERS, ...family(13, '1.0'), nvidia('cuda-runtime', 13)],
+  });
+
+  assertStatus(bench.fix('--yes', '--accept-losses'), 0);
+
+  const named = Object.entries(bench.environment.versions()).filter(([name]) => /^(swift|nvidia)/.test(name));
+  const expected = { 'nvidia-cuda-runtime-cu12': '12.0.1', 'swift-cu12': '1.0', 'swift-kernels-cu12': '1.0' };
+  assert.deepEqual(Object.fromEntries(named), expected);
+  assert.ok(imports(bench, 'swift_kernels'));
+});
+
 test('the frameworks for a CUDA that the driver lacks move with torch, in one repair', (t) => {
   const [torch] = torchFamily('cu128');
   torch.version = '2.9.1+cu130';

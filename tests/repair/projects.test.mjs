@@ -195,7 +195,8 @@ test("the steps by hand use the project's own tool, and cure", (t) => {
     packages: torchOfPypi(),
   });
   const { steps } = project.scan().findings[0].fixes[0];
-  const quoted = [...steps[0].detail.matchAll(/“(\[.*?|\w+ = .*?)”/g)].map((it) => it[1]);
+  const { detail } = steps.find(({ id }) => id === 'edit-uv-index');
+  const quoted = [...detail.matchAll(/“(\[.*?|\w+ = .*?)”/g)].map((it) => it[1]);
   const [source, heading] = quoted.splice(-2);
   fs.appendFileSync(project.path('pyproject.toml'), `${[...quoted, heading, source].join('\n')}\n`);
   for (const { text } of steps.flatMap((step) => step.commands)) {

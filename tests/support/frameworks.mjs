@@ -86,10 +86,10 @@ export function llama(version, cuda) {
 }
 
 /** A package that the knowledge base has never heard of. */
-export function stranger(version, { wheels = [], sass } = {}) {
+export function stranger(version, { wheels = [], sass, cuda = 12 } = {}) {
   const files = {
     'swift_kernels/__init__.py': loading('libswift.so'),
-    'swift_kernels/libswift.so': linked('libswift.so', 12, wheels, sass),
+    'swift_kernels/libswift.so': linked('libswift.so', cuda, wheels, sass),
   };
   return { name: 'swift-kernels', version, files, requires: ['numpy'] };
 }

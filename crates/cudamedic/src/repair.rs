@@ -2,12 +2,14 @@
 
 mod downloads;
 mod libraries;
+mod releases;
 mod sharing;
 
 use std::path::Path;
 
 use cudamedic_collect::{Host, python};
-use cudamedic_core::finding::{Cause, Finding, Fix, Severity};
+use cudamedic_core::finding::{Finding, Fix, Severity};
+use cudamedic_core::plan::MOST_FURTHER_RELEASES;
 use cudamedic_core::snapshot::{Environment, Origin, Relapse, Snapshot, parent};
 use cudamedic_core::t;
 pub use cudamedic_repair::{
@@ -29,7 +31,7 @@ pub struct Repairer {
 /// A fix, resolved for this machine and ready to run.
 pub struct Plan {
     changes: cudamedic_repair::Plan,
-    cause: Cause,
+    finding: Finding,
     fix: Fix,
     /// The machine with the one environment, for judging the downloads.
     snapshot: Snapshot,
@@ -81,15 +83,25 @@ impl Repairer {
         {
             return Err(RepairError::ByHand(t!("consent-not-given", path = environment.path).into()));
         }
-        let scanned = snapshot;
-        let snapshot = Snapshot { environments: Vec::from_iter(environment.clone()), paste: None, ..snapshot.clone() };
-        let (host, os, mirror) = (self.scanner.host(), &snapshot.os, self.mirror.as_deref());
-        let mut changes =
-            cudamedic_repair::Plan::new(Request { host, os, finding, fix, environment, mirror }, self.store()?, watch)?;
-        if let Some(repaired) = snapshot.environments.first() {
-            sharing::mention(&self.scanner, scanned, repaired, &mut changes.preview);
+        let alone = Snapshot { environments: Vec::from_iter(environment), paste: None, ..snapshot.clone() };
+        let mut plan = self.plan(alone, finding, fix, watch)?;
+        let preview = &mut plan.changes.preview;
+        if let Some(repaired) = plan.snapshot.environments.first() {
+            sharing::mention(&self.scanner, snapshot, repaired, preview);
         }
-        Ok(Plan { changes, cause: finding.cause, fix: fix.clone(), snapshot })
+        if let Some(wanted) = fix.searched_release() {
+            let caution = t!("caution-other-releases", package = wanted.name, count = MOST_FURTHER_RELEASES);
+            preview.cautions.push(caution.value);
+        }
+        Ok(plan)
+    }
+
+    /// `snapshot` has no environment but the fix's.
+    fn plan(&self, snapshot: Snapshot, finding: &Finding, fix: &Fix, watch: &dyn Watch) -> Result<Plan, RepairError> {
+        let (host, os, mirror) = (self.scanner.host(), &snapshot.os, self.mirror.as_deref());
+        let request = Request { host, os, finding, fix, environment: snapshot.environments.first().cloned(), mirror };
+        let changes = cudamedic_repair::Plan::new(request, self.store()?, watch)?;
+        Ok(Plan { changes, finding: finding.clone(), fix: fix.clone(), snapshot })
     }
 
     /// Which programs a repair starts and which files it moves is read from this disk, never taken from a snapshot.
@@ -115,6 +127,13 @@ impl Repairer {
 
     /// A failure or a cancellation rolls back by itself.
     pub fn run(&self, plan: &Plan, watch: &dyn Watch) -> Result<Repair, RepairError> {
+        match self.run_as_it_is(plan, watch) {
+            Err(RepairError::NoBuild(why)) => self.run_other_releases(plan, why, watch),
+            ended => ended,
+        }
+    }
+
+    fn run_as_it_is(&self, plan: &Plan, watch: &dyn Watch) -> Result<Repair, RepairError> {
         self.store()?.run(&plan.changes, &|sites| downloads::judge(&self.scanner, plan, sites), watch)
     }
 

@@ -17,7 +17,7 @@ pub enum RepairError {
     /// The wizard cannot make this fix here. Its steps can be followed by hand.
     ByHand(String),
     Failed(String),
-    /// The channel has no build that the fix asks for. The next plan may have one.
+    /// No build that the fix asks for is published, or its files would not run. The next plan may have one.
     NoBuild(String),
     /// These files or variables have changed since the repair, and an undo would overwrite them.
     Changed(Vec<String>),

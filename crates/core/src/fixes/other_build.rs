@@ -4,10 +4,10 @@ use super::installer::Installer;
 use super::rebuild::rebuild;
 use super::require::Cure;
 use super::wheels::is_from_index;
-use super::{cuda_major, nvidia_wheels};
-use crate::diagnose::Scope;
+use super::{cuda_major, libraries, nvidia_wheels};
+use crate::diagnose::{Scope, role};
 use crate::finding::{Fix, Step};
-use crate::kb;
+use crate::kb::{self, Role};
 use crate::plan::Wanted;
 use crate::snapshot::Package;
 use crate::text::{list, t};
@@ -62,25 +62,51 @@ fn other_version(scope: &Scope, package: &Package) -> Fix {
     Cure { remove, wanted: vec![wanted], ..Cure::default() }.fix(scope, t!("fix-other-version", package = package.name))
 }
 
-/// Where the name has the CUDA major, and this machine cannot have that: `cutensor-cu12` for `cutensor-cu13`.
+/// Where the name has the CUDA major, and this machine cannot have that: `cutensor-cu12` for `cutensor-cu13`. All
+/// packages that are named so move together, since those of one maker do not mix.
 fn renamed(scope: &Scope, package: &Package) -> Option<Fix> {
     let old = cuda_major::of(package).filter(|cuda| !cuda_major::runs(scope.machine, *cuda))?;
-    let new = *cuda_major::preferred(scope, |name| name == package.name).first()?;
-    let is_wheel = |wheel: &&String| package.name == nvidia_wheels::named(wheel, old).name;
-    let nvidia_s = kb::cuda_libraries().iter().filter_map(|library| library.wheel.as_ref()).find(is_wheel);
-    let name = match nvidia_s {
-        Some(wheel) => nvidia_wheels::named(wheel, new).name,
-        None => package.name.replace(&format!("-cu{old}"), &format!("-cu{new}")),
+    let ending = format!("-cu{old}");
+    let is_kin = |it: &&Package| {
+        let is_free = !it.hidden && it.conda.is_none() && kb::recipe(&it.name).is_none();
+        is_free && it.name.ends_with(&ending) && kb::known_package(&it.name).is_none()
     };
-    if name == package.name || package.conda.is_some() {
-        return None;
+    let mut family = Vec::from_iter(scope.environment.packages.iter().filter(is_kin));
+    if family.iter().all(|it| it.name != package.name) {
+        family = vec![package];
     }
-    let cure = Cure { remove: vec![package], wanted: vec![Wanted::parse(&name)?], ..Cure::default() };
-    let mut fix = cure.fix(scope, t!("fix-replace", old = package.name, packages = name));
-    if kb::known_package(&name).is_none() {
-        fix.losses.push(t!("loss-guessed-name", name, old = package.name).value);
-    }
+    let is_own = |name: &str| family.iter().any(|it| it.name == name);
+    let new = *cuda_major::preferred(scope, is_own).first()?;
+    let mut wanted: Vec<Wanted> = family.iter().map(|it| sibling(it, old, new)).collect::<Option<_>>()?;
+    let (names, old_names) = (list(wanted.iter().map(|it| &it.name)), list(family.iter().map(|it| &it.name)));
+    let is_guess = wanted.iter().any(|it| kb::known_package(&it.name).is_none());
+
+    // What the old build could not find, the new one would not either.
+    let lacking = libraries::lacking(scope, package);
+    let stems = lacking.iter().map(|need| kb::LibraryName::new(&need.name).stem);
+    wanted.extend(stems.filter_map(|stem| nvidia_wheels::with_stem(&stem, new)));
+    let needs_help = !lacking.is_empty() && role(package) != Role::Nvidia;
+    let preload = sibling(package, old, new).filter(|_| needs_help).map(|it| it.name);
+    let mut remove = family.clone();
+    remove.extend(nvidia_wheels::left_behind(scope, new, is_own).into_iter().filter(|wheel| !is_own(&wheel.name)));
+
+    let cure = Cure { remove, wanted, preload, index: None };
+    let mut fix = cure.fix(scope, t!("fix-replace", old = old_names, packages = names));
+    fix.losses.extend(is_guess.then(|| t!("loss-guessed-name", name = names, old = old_names).value));
     Some(fix)
+}
+
+/// A package's name for another CUDA major. What is published for a CUDA is also for the one before, so it keeps its
+/// version on the way down.
+fn sibling(package: &Package, old: u32, new: u32) -> Option<Wanted> {
+    let is_wheel = |wheel: &&String| package.name == nvidia_wheels::named(wheel, old).name;
+    if let Some(wheel) = kb::cuda_libraries().iter().filter_map(|library| library.wheel.as_ref()).find(is_wheel) {
+        return package.conda.is_none().then(|| nvidia_wheels::named(wheel, new));
+    }
+    let name = package.name.replace(&format!("-cu{old}"), &format!("-cu{new}"));
+    let versions = package.version.as_ref().filter(|_| new + 1 == old).map(|version| format!("=={version}"));
+    Wanted::parse(&format!("{name}{}", versions.unwrap_or_default()))
+        .filter(|_| name != package.name && package.conda.is_none())
 }
 
 /// Makers name such files after what they are for.

@@ -12,6 +12,7 @@ mod last_resort;
 mod options;
 mod progress;
 mod recommended;
+mod releases;
 mod wanted;
 
 pub use action::{Action, VariableChange, changes_packages};
@@ -24,6 +25,7 @@ pub use last_resort::last_resort;
 pub use options::options;
 pub use progress::{is_step_done, renewed, retold, to_put_back};
 pub use recommended::with_recommendations;
+pub use releases::{MOST_FURTHER_RELEASES, ReleaseSearch};
 pub use wanted::Wanted;
 
 use crate::finding::Step;

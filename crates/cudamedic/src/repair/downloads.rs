@@ -21,7 +21,7 @@ pub(super) fn judge(scanner: &Scanner, plan: &Plan, sites: &[PathBuf]) -> Result
     let snapshot = prefix.as_ref().map_or_else(|| plan.snapshot.clone(), |prefix| moved(&plan.snapshot, prefix));
     let mut after = as_it_would_be(scanner, &snapshot, changes, sites);
     let Some(new) = after.environments.first_mut() else { return Ok(Preloads::new()) };
-    let is_copy = |change: &PackageChange| change.from == change.to && plan.cause.seat() != Seat::Build;
+    let is_copy = |change: &PackageChange| change.from == change.to && plan.finding.cause.seat() != Seat::Build;
 
     for change in changes {
         let Some(package) = new.package(&change.name) else { continue };
@@ -58,7 +58,7 @@ pub(super) fn judge(scanner: &Scanner, plan: &Plan, sites: &[PathBuf]) -> Result
             || of_conda.iter().any(|name| fault.culprit.as_deref() == Some(name))
     };
     match faults_of_builds(after, &chosen).into_iter().find(is_new) {
-        Some(fault) => Err(RepairError::Failed(t!("repair-would-not-run", why = fault.summary).into())),
+        Some(fault) => Err(RepairError::NoBuild(t!("repair-would-not-run", why = fault.summary).into())),
         None => Ok(preloads),
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use cudamedic_core::kb;
 use cudamedic_core::snapshot::{Environment, FileCheck, FileProblem, FileProblemKind, Gap};
@@ -15,12 +16,13 @@ use super::conda;
 use super::installed::{Installed, is_library, is_library_path};
 use super::inventory::Inventory;
 use super::manifest::{Entry, Manifest};
-use crate::changed_file::is_garbled;
+use crate::changed_file::{is_garbled, is_whole_library};
 use crate::loader::DllLoading;
 use crate::path_text;
 use crate::paths::{existing, is_named, join, name_of};
 
 const MAX_PROBLEMS: usize = 50;
+const LONGEST_UNPACKING: Duration = Duration::from_secs(600);
 
 /// A file on record, and what is known of the one on disk.
 struct Checked {
@@ -191,6 +193,8 @@ fn conclude(environment: &Environment, inventory: &Inventory, package: &Installe
     let mut faulty: Vec<(&Checked, FileProblem)> =
         files.iter().filter_map(|file| Some((file, file.problem()?))).collect();
     name_other_owners(inventory, package, &mut faulty);
+    let is_misdescribed = |(file, problem): &mut (&Checked, FileProblem)| is_as_published(package, &file.path, problem);
+    let misdescribed = faulty.extract_if(.., is_misdescribed).count() as u64;
     let mut problems: Vec<FileProblem> = faulty.into_iter().map(|(_, problem)| problem).collect();
 
     // Unrelated wheels overwrite each other's `tests/__init__.py` and `LICENSE`, to no effect.
@@ -214,8 +218,28 @@ fn conclude(environment: &Environment, inventory: &Inventory, package: &Installe
     let damaged_in_cache = package.manifests.iter().filter_map(|manifest| damaged_copy(manifest, &problems)).collect();
     let manifest = package.manifests.first().map(|manifest| path_text(manifest.path()));
     let lacks_hash = |file: &&Checked| file.sha256.is_none() && !file.link && is_library_path(&file.path);
-    let without_hash = files.iter().filter(lacks_hash).count() as u64;
+    let without_hash = files.iter().filter(lacks_hash).count() as u64 + misdescribed;
     FileCheck { manifest, checked: files.len() as u64, without_hash, problem_count, problems, damaged_in_cache }
+}
+
+/// Some makers strip or patch a library after they have written their wheel's RECORD, as in pynvvideocodec 2.1.0. Such a
+/// file is a whole library of another size, and was written with the rest of its package. The packages that cudamedic
+/// knows have true records.
+fn is_as_published(package: &Installed, file: &Path, problem: &FileProblem) -> bool {
+    let Some(Manifest::Record(record)) = package.manifests.first() else { return false };
+    let is_resized = problem.kind == FileProblemKind::WrongSize && problem.other_owner.is_none();
+    if !is_resized || !is_library_path(file) || kb::known_package(&package.name).is_some() {
+        return false;
+    }
+    let written = |path: &Path| files::metadata(path).and_then(|it| it.modified()).ok();
+    let Some(((file_at, metadata_at), record_at)) =
+        written(file).zip(written(&record.with_file_name("METADATA"))).zip(written(record))
+    else {
+        return false;
+    };
+    // An installer writes RECORD last.
+    let is_of_unpacking = metadata_at.duration_since(file_at).unwrap_or_default() < LONGEST_UNPACKING;
+    is_of_unpacking && file_at <= record_at && is_whole_library(file)
 }
 
 /// The package's folder in conda's cache, if one of the changed files is a hard link into it.
