@@ -125,6 +125,22 @@ test("ONNX Runtime's twin goes, and the finding names what would bring it back",
   });
 });
 
+test('kernels for the H100 alone, and a RECORD that its makers got wrong, are no fault of the build', (t) => {
+  const install = ['--no-deps', 'onnxruntime-gpu==1.31.0', 'pynvvideocodec==2.1.0'];
+  const { machine, target } = situationFor(t, { install, driver: CUDA_13_DRIVER });
+  const causes = machine.scan(...target).findings.map(({ cause }) => cause);
+  assert.deepEqual([...new Set(causes)], ['library-missing']);
+});
+
+test('an add-on that does not name its torch gets the release whose files fit', (t) => {
+  const situation = situationFor(t, { install: ['--no-deps', 'fbgemm-gpu==1.2.0'], torch: true });
+  situation.assertCures({ cause: 'package-mismatch', culprit: 'fbgemm-gpu' }, (account) => {
+    const library = situation.environment.file('fbgemm_gpu/fbgemm_gpu_tbe_utils.so');
+    situation.python('import ctypes, os, sys, torch; ctypes.CDLL(sys.argv[1], os.RTLD_NOW)', library);
+    assertTorchStays(account);
+  });
+});
+
 test('beside a working torch, what runs on the CPU and what borrows its libraries are no error', (t) => {
   for (const install of [
     ['jax==0.10.2', 'onnxruntime==1.32.0', 'faster-whisper==1.2.1', 'cupy-cuda12x==14.3.0'],

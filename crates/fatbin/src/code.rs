@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Arch, Isa};
+use crate::{Arch, Isa, Suffix};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -65,6 +65,17 @@ impl GpuCode {
     /// Whether the file holds no kernels, as far as is known.
     pub fn is_empty(&self) -> bool {
         self.containers.is_empty() && self.unreadable.is_none()
+    }
+
+    /// The containers that any GPU of the build may need. Those that hold nothing but code such as sm_90a's are picked at
+    /// run time, and can outnumber the rest, as in onnxruntime-gpu 1.31. Where the rest is under a tenth, the build is
+    /// for those GPUs alone.
+    pub fn general(&self) -> impl Iterator<Item = &Containers> {
+        let is_general = |it: &&Containers| it.targets.iter().any(|target| target.arch.suffix == Suffix::None);
+        let count = |it: &Containers| u64::from(it.count);
+        let general: u64 = self.containers.iter().filter(is_general).map(count).sum();
+        let is_for_few = general * 10 < self.containers.iter().map(count).sum();
+        self.containers.iter().filter(move |it| is_for_few || is_general(it))
     }
 
     /// Every architecture that has machine code anywhere in the file.

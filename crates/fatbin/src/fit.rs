@@ -92,6 +92,8 @@ impl Device {
             *count += u64::from(containers.count);
             fit.isa_needed = fit.isa_needed.max(isa);
         }
+        let lacking = code.general().filter(|containers| self.load(&containers.targets) == Load::NoCode);
+        fit.for_other_gpus = fit.no_code - lacking.map(|containers| u64::from(containers.count)).sum::<u64>();
         fit
     }
 }
@@ -105,6 +107,8 @@ pub struct Fit {
     pub needs_zstd: u64,
     pub ptx_too_new: u64,
     pub no_code: u64,
+    /// Those of `no_code` that are not [general](GpuCode::general), and that this GPU is never asked to run.
+    pub for_other_gpus: u64,
     /// The newest PTX that the driver would have to compile.
     pub isa_needed: Option<Isa>,
     /// A kernel takes more parameters than the driver can pass.
@@ -131,11 +135,11 @@ impl Fit {
         self.loading() + self.unknown + self.needs_zstd + self.ptx_too_new + self.no_code
     }
 
-    /// A file fails when fewer than half of its containers load. NVIDIA's libraries carry containers for single
+    /// A file fails when fewer than half of its general containers load. NVIDIA's libraries carry containers for single
     /// architectures and pick among them at run time: with `picks_kernels`, a file fails only when none loads, and
     /// a kernel with a large parameter block is one that it leaves aside.
     pub fn verdict(&self, picks_kernels: bool) -> Verdict {
-        let enough = |count: u64| count > 0 && (picks_kernels || count * 2 >= self.total());
+        let enough = |count: u64| count > 0 && (picks_kernels || count * 2 >= self.total() - self.for_other_gpus);
         if enough(self.loading()) {
             match (self.params_too_large && !picks_kernels, self.native >= self.jit) {
                 (true, _) => Verdict::Fails,
@@ -212,11 +216,21 @@ mod tests {
     #[test]
     fn a_file_needs_half_of_its_containers_and_one_of_nvidias_needs_one() {
         let verdict = |fitting, picks_kernels| {
-            let code = code(&[(fitting, &[sass("sm_86")]), (5, &[sass("sm_90a")])]);
+            let code = code(&[(fitting, &[sass("sm_86")]), (5, &[sass("sm_90")])]);
             gpu(86).fit(&code).verdict(picks_kernels)
         };
         assert_eq!([verdict(5, false), verdict(4, false)], [Verdict::Native, Verdict::Fails]);
         assert_eq!([verdict(1, true), verdict(0, true)], [Verdict::Native, Verdict::Fails]);
+    }
+
+    #[test]
+    fn kernels_for_one_gpu_alone_do_not_count_against_the_others() {
+        let verdict = |sm, general| {
+            let code = code(&[(general, &[sass("sm_86"), sass("sm_90a")]), (90, &[sass("sm_90a")])]);
+            gpu(sm).fit(&code).verdict(false)
+        };
+        assert_eq!([verdict(86, 10), verdict(90, 10)], [Verdict::Native, Verdict::Native]);
+        assert_eq!([verdict(86, 9), verdict(75, 10)], [Verdict::Fails, Verdict::Fails]);
     }
 
     #[test]

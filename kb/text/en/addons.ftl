@@ -29,4 +29,5 @@ step-unpack-headers = Unpack its folders include and libs into the embedded Pyth
 step-fetch-headers = Download python.org's package of this Python from NuGet, and take Include and libs out of it
 
 loss-third-party = This build of { $package } comes from { $publisher } on GitHub, not from its makers. It can do all that your programs can, so take it only if you trust that publisher.
+loss-old-torch = torch goes back from { $old } to { $new }. Programs that need the newer one will stop working.
 caution-addon-left = { $package } is made for another torch, and has no build for this one either.

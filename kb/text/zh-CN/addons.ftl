@@ -48,5 +48,7 @@ step-unpack-headers = 把其中的 include 和 libs 文件夹解压到嵌入式 
 step-fetch-headers = 从 NuGet 下载 python.org 发布的这个 Python 的包，并取出 Include 和 libs
 # xlbbe5
 loss-third-party = 这个 { $package } 由 GitHub 用户 { $publisher } 构建，并非出自其开发者。你的程序能做的事它都能做，请只在信任该发布者时使用。
+# u3mbrf
+loss-old-torch = torch 会从 { $old } 退回到 { $new }。需要较新版本的程序将无法运行。
 # 31ziio
 caution-addon-left = { $package } 配套的是另一个 torch，也没有适用于这个 torch 的版本。

@@ -48,4 +48,6 @@ def _convolve(image, weights):
     size = len(weights[0])
     taps = [(channel, i, j) for channel in range(len(image)) for i in range(size) for j in range(size)]
     places = range(len(image[0]) - size + 1)
-    return [sum(image[c][top + i][left + j] * weights[c][i][j] for c, i, j in taps) for top in places for left in places]
+    return [
+        sum(image[c][top + i][left + j] * weights[c][i][j] for c, i, j in taps) for top in places for left in places
+    ]

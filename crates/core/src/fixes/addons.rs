@@ -61,7 +61,7 @@ pub(crate) fn fixes(scope: &Scope, package: &Package) -> Vec<Fix> {
         if is_listed && knows_torch { (other_torch, by_installer) } else { (by_installer, other_torch) };
 
     let mut fixes: Vec<Fix> = [published, first, second].into_iter().flatten().collect();
-    if fixes.is_empty() || !is_listed || source(package).is_some() {
+    if fixes.is_empty() || kb::known_package(&package.name).is_none() || source(package).is_some() {
         fixes.push(rebuild(scope, package));
     }
     fixes

@@ -66,6 +66,9 @@ pub(crate) fn alternatives(scope: &Scope) -> Vec<Fix> {
     [nearest, with_driver, other].into_iter().flatten().map(|it| after_driver(scope, it, install(scope, it))).collect()
 }
 
+/// A user's own code seldom needs what torch has gained in so few releases.
+const MOST_SERIES_BACK: u32 = 2;
+
 /// The nearest torch that an add-on is made for, else the nearest that its makers publish it for.
 pub(super) fn switch_for_addon(scope: &Scope, package: &Package) -> Option<Fix> {
     Beside::installed(scope)?;
@@ -74,7 +77,11 @@ pub(super) fn switch_for_addon(scope: &Scope, package: &Package) -> Option<Fix> 
     let published_for = |choice: &Choice| addons.is_published_for(package, &choice.beside(scope));
     let choice = choose_among(scope, Allowing::default(), made_for)
         .or_else(|| choose_among(scope, Allowing::default(), published_for))?;
-    let fix = install(scope, choice);
+    let mut fix = install(scope, choice);
+    let (old, new) = (scope.torch()?.release()?, Version::leading(&choice.version())?);
+    if Version::new(&[new.major(), new.minor() + MOST_SERIES_BACK]) < old.release() {
+        fix.losses.push(t!("loss-old-torch", old, new).value);
+    }
     let summary = t!("fix-torch-for-addon", version = choice.version(), package = package.name);
     Some(if fix.torch_release().is_some() && fix.new_python.is_none() { fix.named(summary) } else { fix })
 }

@@ -115,7 +115,7 @@ impl Library {
     /// overstates what it supports: one container in 400 may be for a single GPU.
     pub fn common_targets(&self, kind: TargetKind) -> BTreeSet<Arch> {
         let mut counts = BTreeMap::<Arch, u64>::new();
-        for containers in &self.code.containers {
+        for containers in self.code.general() {
             let of_kind = containers.targets.iter().filter(|target| target.kind == kind);
             for arch in of_kind.map(|target| target.arch).collect::<BTreeSet<_>>() {
                 *counts.entry(arch).or_default() += u64::from(containers.count);

@@ -169,7 +169,7 @@ fn a_lock_file_or_a_launcher_gets_the_edit_that_makes_the_change_last() {
     };
     let url = "https://download.pytorch.org/whl/cu128";
     let uv = last(|it| it.tools.lock_file = Some("/my app/uv.lock".into()));
-    assert!(uv.contains(&format!(r#"index = [{{ name = "pytorch-cu128", url = "{url}", explicit = true }}]"#)), "{uv}");
+    assert!(uv.contains(&format!(r#"“name = "pytorch-cu128"”, “url = "{url}"”, “explicit = true”"#)), "{uv}");
     assert!(uv.contains("uv --project '/my app' add --frozen torch==2.8.0\n") && !uv.contains("pip"), "{uv}");
     let poetry = last(|it| it.tools.lock_file = Some("/app/poetry.lock".into()));
     assert!(poetry.ends_with("poetry --directory /app add --source pytorch-cu128 torch==2.8.0"), "{poetry}");

@@ -104,7 +104,7 @@ def resolve(place: str, arguments: list[str]) -> None:
     """Runs the pip of that folder or wheel, or else the environment's."""
     sys.path[0:0] = [place] if place else []
     sys.argv[1:] = arguments
-    if sys.version_info >= (3, 8):
+    if hasattr(sys, "addaudithook"):  # From Python 3.8.
         sys.addaudithook(refuse_builds)
     runpy.run_module("pip", run_name="__main__")
 
