@@ -207,10 +207,10 @@ const STAGES = [
   packageStage('cargo-install', [], { packaged: false }),
   {
     name: 'real',
-    needs: [...NEEDS.window, ...NEEDS.python, ...NEEDS.display, ...NEEDS.browsers],
+    needs: [...NEEDS.window, ...NEEDS.windowsTarget, ...NEEDS.wine, ...NEEDS.display, ...NEEDS.browsers],
     linuxOnly: true,
     onRequest: true,
-    builds: [NATIVE],
+    builds: [NATIVE, WINDOWS],
     run: () => nodeTests('real', { concurrency: 1 }),
   },
   {

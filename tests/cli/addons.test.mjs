@@ -228,3 +228,21 @@ AssertionError: MMCV==2.2.0 is used but incompatible. Please install mmcv>=2.0.0
 `;
   assert.match(explain(mmcv), /'mmcv\S*,<2\.2\.0' .*mmcv\/dist\/cu121\/torch2\.1\/index\.html/);
 });
+
+test('no fix asks for a version that the text has given', (t) => {
+  const machine = machineFor(t);
+  const facts = 'PyTorch version: 2.8.0+cu128\nPython version: 3.12.10\n';
+  for (const [error, answer] of [
+    ['OSError: CUDA_HOME environment variable is not set. Please set it to your CUDA install root.', /12\.8/],
+    ['RuntimeError: Error compiling objects for extension', /12\.8/],
+    ["ModuleNotFoundError: No module named 'pytorch3d'", /facebookresearch\/pytorch3d/],
+    ["ModuleNotFoundError: No module named 'MinkowskiEngine'", /--no-build-isolation/],
+    ['AssertionError: MMCV==2.2.0 is used but incompatible. Please install mmcv>=2.0.0rc4, <2.2.0.', /mmcv>=2\S*<2\.2/],
+    ['ERROR: flash_attn-2.7.4-cp310-cp310-win_amd64.whl is not a supported wheel on this platform.', /cp312/],
+  ]) {
+    const { findings } = machine.json('explain', write(path.join(machine.home, 'error.txt'), facts + error));
+    const fixes = JSON.stringify(findings.flatMap((finding) => finding.fixes));
+    assert.match(fixes, answer);
+    assert.doesNotMatch(fixes, /torch\.version\.cuda|collect_env|-VV/);
+  }
+});

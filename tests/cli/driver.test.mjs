@@ -133,6 +133,16 @@ test('with no NVIDIA GPU there is no advice to install a driver', withoutGpu, (t
   assert.deepEqual([init.status, nvml.status, library], ['not-found', 'not-found', null]);
 });
 
+test("a cluster's login node needs no GPU, and a job does", withoutGpu, (t) => {
+  const { machine, scan } = setUp(t);
+  write(path.join(machine.folder('bin'), 'srun'), '#!/bin/sh\n', 0o755);
+  assertNoError(scan());
+  assert.match(machine.run(['scan']).stdout, /^- This is a cluster's login node[^]*--gres=gpu:1/);
+
+  machine.variables.SLURM_JOB_ID = '7';
+  assertOnlyError(scan(), 'no-nvidia-gpu', null);
+});
+
 test("NVIDIA's real compat library answers without a GPU, and the missing GPU is the fault", withoutGpu, (t) => {
   const { machine, scan } = setUp(t);
   machine.libraryPath.push(path.dirname(realCompat()));

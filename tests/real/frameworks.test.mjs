@@ -3,8 +3,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
+import { llama } from '../support/frameworks.mjs';
+import { indexFor } from '../support/index.mjs';
 import { assertNoError } from '../support/machine.mjs';
 import { situationFor } from './situation.mjs';
+import { mirrorTorchAs } from './support.mjs';
 
 const CUDA_13_DRIVER = '580.65.06';
 const OF_ONNXRUNTIME = ['libcudart.so.12', 'libcublasLt.so.12', 'libcurand.so.10', 'libcufft.so.11', 'libcudnn.so.9'];
@@ -122,6 +125,26 @@ test("ONNX Runtime's twin goes, and the finding names what would bring it back",
   situation.assertCures({ cause: 'package-mismatch', culprit: 'onnxruntime' }, ({ finding }) => {
     assert.match(finding.evidence.join(' '), /required by faster-whisper/);
     assertOnnxRuntimeLoads(situation);
+  });
+});
+
+test("llama-cpp-python, which PyPI has only as source, gets its makers' wheel and NVIDIA's real libraries", (t) => {
+  const situation = situationFor(t);
+  situation.environment.add([llama('0.3.16')]);
+  const index = indexFor(t).publish([llama('0.3.16', 12)], { variant: 'cu124' });
+  situation.machine.variables.CUDAMEDIC_LLAMA_CPP_INDEX = `${index.url}/whl`;
+  situation.assertCures({ cause: 'cpu-only-build', culprit: 'llama-cpp-python' }, () => {
+    situation.assertLoads('llama_cpp', ['libcudart.so.12', 'libcublas.so.12']);
+  });
+});
+
+test('the newest torch on driver 550 has one plan, and names one driver', (t) => {
+  const situation = situationFor(t, { install: ['torch==2.16.0'], gpu: 'RTX 3060', driver: '550.54.14' });
+  mirrorTorchAs(situation.machine, '2.14.1+cu126');
+  situation.assertCures({ cause: 'driver-too-old', culprit: 'torch' }, ({ finding }) => {
+    assert.equal(situation.python('import torch; print(torch.version.cuda[:2], torch.ones(2).sum().item())'), '12 2.0');
+    const drivers = new Set(JSON.stringify(finding).match(/\b5[89]\d\.\d+/g));
+    assert.equal(drivers.size, 1, JSON.stringify(finding));
   });
 });
 

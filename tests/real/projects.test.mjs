@@ -2,14 +2,12 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { pathToFileURL } from 'node:url';
 
-import { cacheFolder, hostPython } from '../../scripts/lib/fetch.mjs';
-import { output } from '../../scripts/lib/run.mjs';
+import { cacheFolder } from '../../scripts/lib/fetch.mjs';
 import { NETWORK_VARIABLES } from '../support/index.mjs';
 import { assertNoError, machineFor } from '../support/machine.mjs';
 import { Project, projectFor } from '../support/projects.mjs';
-import { realTorch } from './support.mjs';
+import { mirrorTorchAs } from './support.mjs';
 
 const PYPI = NETWORK_VARIABLES.PIP_INDEX_URL;
 const head = '[project]\nname = "thesis"\nversion = "0"\nrequires-python = ">=3.11"\n';
@@ -30,31 +28,9 @@ function python({ environment }, code, ...args) {
   return environment.output('/usr/bin/env', '-i', environment.python, '-B', '-c', code, ...args);
 }
 
-/** Packs the installed torch 2.8.0, which is for CUDA 12.8, as another version in one part of an index. */
-const RELABEL = `
-import csv, pathlib, sys, zipfile
-site, folder, version = pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[2]), sys.argv[3]
-old, new = "torch-2.8.0.dist-info", f"torch-{version}.dist-info"
-rows = csv.reader((site / old / "RECORD").read_text().splitlines())
-names = [row[0] for row in rows if row[1] and not row[0].startswith("..") and "INSTALLER" not in row[0]]
-wheel = f"torch-{version}-cp311-cp311-manylinux_2_28_x86_64.whl"
-(folder / "index.html").write_text(f'<a href="{wheel}">{wheel}</a>')
-with zipfile.ZipFile(folder / wheel, "w") as archive:
-    for name in names:
-        if name in ("torch/version.py", f"{old}/METADATA"):
-            text = (site / name).read_text().replace("2.8.0+cu128", version).replace("Version: 2.8.0", f"Version: {version}")
-            archive.writestr(name.replace(old, new), text)
-        else:
-            archive.write(site / name, name.replace(old, new))
-    archive.writestr(f"{new}/RECORD", "".join(f"{name},,\\n" for name in archive.namelist() + [f"{new}/RECORD"]))
-`;
-
 test('uv: a project that is locked to a torch for a CUDA that the driver lacks', (t) => {
   const project = realProject(t, 'uv', `${head}dependencies = ["numpy", "torch>=2,<2.11.1"]\n`);
-  // PyTorch's own index need not be in reach.
-  const mirror = project.machine.folder('mirror');
-  output(hostPython(), ['-c', RELABEL, realTorch().site, project.machine.folder('mirror/cu128/torch'), '2.11.0+cu128']);
-  project.machine.variables.CUDAMEDIC_TORCH_INDEX = pathToFileURL(mirror).href;
+  mirrorTorchAs(project.machine, '2.11.0+cu128');
   project.assertCures(() => {
     assert.match(
       python(project, 'import torch; print(torch.version.cuda, torch.ones(2).sum().item())'),

@@ -12,7 +12,8 @@ import { NETWORK_VARIABLES, RealVenv, installUv, realVenv, torchFamily } from '.
 import { assertNoError, machineFor } from '../support/machine.mjs';
 import { notebook } from '../support/notebooks.mjs';
 import { assertStatus } from '../support/repairs.mjs';
-import { Situation } from './situation.mjs';
+import { assertSameTree } from '../support/tree.mjs';
+import { Situation, situationFor } from './situation.mjs';
 
 /** A machine with nothing at `gpu-env`, from which PyTorch's own index cannot be had. */
 function fromNothing(t, { gpu = 'RTX 4090', driver = '570.124.06', uv = true } = {}) {
@@ -50,6 +51,19 @@ test("torch and CuPy share the CUDA that the driver has, from PyPI where PyTorch
 test('faster-whisper gets the cuBLAS that it opens, with pip alone', (t) => {
   const situation = fromNothing(t, { uv: false });
   assertSetsUp(situation, ['faster-whisper'], () => situation.assertLoads('faster_whisper', ['libcublas.so.12']));
+});
+
+test('an empty venv is pointed to setup, which fills it', (t) => {
+  const situation = situationFor(t);
+  const before = situation.files();
+  assertStatus(situation.fix('--yes'), 0, /cudamedic setup/);
+
+  assertStatus(situation.run(['setup', 'numba', ...situation.target, '--yes']), 0);
+
+  const load = 'from cuda.pathfinder import load_nvidia_dynamic_lib as load; import numba.cuda; print(load("nvvm"))';
+  assert.match(situation.python(load), /libnvvm/);
+  assertStatus(situation.undo('--yes'), 0);
+  assertSameTree(situation.files(), before);
 });
 
 test('JAX for a GTX 1080 is that for CUDA 12, although the driver has 13', (t) => {

@@ -2,6 +2,7 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 
 import { cacheFolder, cached, hostPython } from '../../scripts/lib/fetch.mjs';
 import { output } from '../../scripts/lib/run.mjs';
@@ -33,6 +34,32 @@ export function machineWithTorch(t) {
   const environment = machine.venv();
   mirror(site, environment.site);
   return { machine, environment };
+}
+
+/** Packs the installed torch 2.8.0, which is for CUDA 12.8, as another version in one part of an index. */
+const RELABEL = `
+import csv, pathlib, sys, zipfile
+site, folder, version = pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[2]), sys.argv[3]
+old, new = "torch-2.8.0.dist-info", f"torch-{version}.dist-info"
+rows = csv.reader((site / old / "RECORD").read_text().splitlines())
+names = [row[0] for row in rows if row[1] and not row[0].startswith("..") and "INSTALLER" not in row[0]]
+wheel = f"torch-{version}-cp311-cp311-manylinux_2_28_x86_64.whl"
+(folder / "index.html").write_text(f'<a href="{wheel}">{wheel}</a>')
+with zipfile.ZipFile(folder / wheel, "w") as archive:
+    for name in names:
+        if name in ("torch/version.py", f"{old}/METADATA"):
+            text = (site / name).read_text().replace("2.8.0+cu128", version).replace("Version: 2.8.0", f"Version: {version}")
+            archive.writestr(name.replace(old, new), text)
+        else:
+            archive.write(site / name, name.replace(old, new))
+    archive.writestr(f"{new}/RECORD", "".join(f"{name},,\\n" for name in archive.namelist() + [f"{new}/RECORD"]))
+`;
+
+/** Gives a machine a mirror with that wheel, since PyTorch's own index need not be in reach. */
+export function mirrorTorchAs(machine, version) {
+  const part = machine.folder(`mirror/${version.split('+')[1]}/torch`);
+  output(hostPython(), ['-c', RELABEL, realTorch().site, part, version]);
+  machine.variables.CUDAMEDIC_TORCH_INDEX = pathToFileURL(machine.folder('mirror')).href;
 }
 
 /** A GPU of each generation, with the oldest driver that it and CUDA 12 both support, and with later ones. */

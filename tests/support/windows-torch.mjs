@@ -44,11 +44,11 @@ function loadingCode() {
 }
 
 /** For `Environment.install`: a torch that needs these entries of `NVIDIA`. */
-export function unbundledTorch(libraries) {
+export function unbundledTorch(libraries, { sass = [86] } = {}) {
   const distribution = torch({
     version: '2.16.0+cu132',
     windows: true,
-    sass: [86],
+    sass,
     needs: libraries.map(({ spec, folder, dll }) => path.join(unpackedWheel(spec, FOR_WINDOWS), folder, dll)),
     imports: libraries.map(({ call }) => call),
     requires: [PATHFINDER, ...libraries.map(({ spec }) => spec)],

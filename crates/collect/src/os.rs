@@ -29,6 +29,7 @@ pub fn read(host: &Host) -> Os {
         glibc: glibc(host),
         container: container(host).map(str::to_owned),
         jetson: host.at("/etc/nv_tegra_release").is_there(),
+        submits_jobs: host.programs("srun").next().is_some() && host.variables.get("SLURM_JOB_ID").is_none(),
         secure_boot: secure_boot(host),
         windows: None,
     }

@@ -63,3 +63,4 @@ step-switch-feature-off = Switch that feature off in the program
 step-remove-setting = Remove the setting that the message names
 step-debug-program = Find the line that really fails
     .detail = Run once with the variable CUDA_LAUNCH_BLOCKING set to 1, or on the CPU, where errors are clearer.
+step-wheel-for-python = Take the file that has { $tag } in its name, which is for your Python { $python }

@@ -87,3 +87,5 @@ step-remove-setting = 去掉报错中提到的设置
 # x1grd1
 step-debug-program = 找出真正出错的那一行
     .detail = 把环境变量 CUDA_LAUNCH_BLOCKING 设为 1 再运行一次，或者改在 CPU 上运行，报错会更清楚。
+# uc2v54
+step-wheel-for-python = 请选文件名中带 { $tag } 的那个文件，它适用于你的 Python { $python }

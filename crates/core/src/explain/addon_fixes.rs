@@ -16,12 +16,18 @@ pub(super) fn addon_fix(facts: &Facts, candidate: &Candidate) -> Option<Fix> {
     match (facts.message.id.as_str(), candidate.cause) {
         ("flash-attn-missing", Cause::LibraryMissing) => addons::install(scope, "flash-attn"),
         ("sageattention-missing", Cause::LibraryMissing) => addons::provide(scope, "sageattention"),
-        ("addon-missing", Cause::LibraryMissing) => addons::provide(scope, &absent_package(text)?),
+        ("addon-missing", Cause::LibraryMissing) => {
+            let name = absent_package(text)?;
+            addons::provide(scope, &name).or_else(|| addons::provide_unlisted(scope, &name))
+        }
         ("triton-missing", Cause::LibraryMissing) | ("triton-other-version", Cause::PackageMismatch) => {
             addons::triton(scope)
         }
         ("triton-no-python-headers", Cause::LibraryMissing) if scope.environment.windows => python_headers::add(scope),
-        ("mmcv-version", Cause::PackageMismatch) => addons::install_within(scope, "mmcv", &range_of_mmcv(text)?),
+        ("mmcv-version", Cause::PackageMismatch) => {
+            let range = range_of_mmcv(text)?;
+            addons::install_within(scope, "mmcv", &range).or_else(|| addons::compile_within(scope, "mmcv", &range))
+        }
         // The entry's own fix is to compile it again.
         (_, Cause::CpuOnlyBuild) if candidate.fix.is_some() => addons::install(scope, &facts.culprit(candidate)?),
         _ => None,

@@ -3,7 +3,7 @@
 use super::exact_fixes::exact_fixes;
 use super::facts::Facts;
 use super::reports_failure;
-use super::usual_fixes::usual_fixes;
+use super::usual_fixes::{matching_toolkit, usual_fixes};
 use crate::catalogue::{Candidate, Entry, EntryFix, Rank};
 use crate::finding::{Cause, Certainty, Finding, Fix, Seat, Severity, Step};
 use crate::fixes::{Line, build_tools};
@@ -26,7 +26,7 @@ pub(super) fn finding(facts: &Facts, entry: &Entry, candidate: &Candidate, decid
         detail: Some(fill(facts, &candidate.summary, culprit.as_deref())),
         ..Text::default()
     };
-    let own_fix = candidate.fix.as_ref().map(|fix| entry_fix(facts, fix, culprit.as_deref()));
+    let own_fix = candidate.fix.as_ref().and_then(|fix| entry_fix(facts, fix, culprit.as_deref()));
     let exact = exact_fixes(facts, candidate, named.as_ref());
     let usual = if exact.is_empty() {
         let blamed = named.clone().or_else(|| known_failing(facts).filter(|_| candidate.cause.seat() == Seat::Build));
@@ -82,7 +82,7 @@ pub(super) fn confirmed(facts: &Facts, entry: &Entry, mut finding: Finding) -> F
     let same_cause = facts.candidates(entry).into_iter().find(|candidate| candidate.cause == finding.cause);
     let own_fix = same_cause
         .and_then(|candidate| candidate.fix.as_ref())
-        .map(|fix| entry_fix(facts, fix, finding.culprit.as_deref()));
+        .and_then(|fix| entry_fix(facts, fix, finding.culprit.as_deref()));
     finding.fixes(own_fix)
 }
 
@@ -149,8 +149,21 @@ fn settle(facts: &Facts, entry: &Entry, cause: Cause) -> String {
     }
 }
 
-fn entry_fix(facts: &Facts, fix: &EntryFix, culprit: Option<&str>) -> Fix {
-    let (os, environment) = (&facts.scope.machine.snapshot.os, facts.scope.environment);
+/// The fix that an entry has for when little is known. One that would ask for what is known gives way to the answer.
+fn entry_fix(facts: &Facts, fix: &EntryFix, culprit: Option<&str>) -> Option<Fix> {
+    let (machine, environment) = (facts.scope.machine, facts.scope.environment);
+    let os = &machine.snapshot.os;
+    let asks =
+        |word: &str| fix.steps.first().is_some_and(|step| step.command.last().is_some_and(|last| last.contains(word)));
+    match (facts.scope.torch().and_then(Package::cuda), &environment.python_version) {
+        (Some(cuda), _) if asks("torch.version.cuda") => return Some(matching_toolkit(machine, cuda)),
+        (Some(_), _) if asks("collect_env") => return None,
+        (_, Some(python)) if asks("-VV") => {
+            let tag = format!("cp{}{}", python.major(), python.minor());
+            return Some(Fix::single(Step::new(t!("step-wheel-for-python", tag, python))));
+        }
+        _ => {}
+    }
     let steps = fix.steps.iter().map(|step| {
         let detail = step.detail.as_ref().map(|detail| fill(facts, detail, culprit));
         let plain =
@@ -164,7 +177,7 @@ fn entry_fix(facts: &Facts, fix: &EntryFix, culprit: Option<&str>) -> Fix {
             None => plain,
         }
     });
-    Fix { summary: fill(facts, &fix.summary, culprit), steps: steps.collect(), ..Fix::default() }
+    Some(Fix { summary: fill(facts, &fix.summary, culprit), steps: steps.collect(), ..Fix::default() })
 }
 
 /// Replaces `{gpu}`, `{package}` and the pattern's groups, in one pass so that no value is itself expanded.

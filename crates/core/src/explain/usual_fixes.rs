@@ -1,6 +1,7 @@
 //! The fixes for a cause that only a message points at, for as much of the hardware as is known.
 
-use crate::diagnose::Scope;
+use crate::Version;
+use crate::diagnose::{Machine, Scope};
 use crate::finding::{Cause, Fix, Step};
 use crate::fixes::ladder::{self, Depth};
 use crate::fixes::rebuild::rebuild;
@@ -53,10 +54,7 @@ pub(super) fn usual_fixes(
         Cause::LibraryMissing => general(t!("step-name-the-library")),
         Cause::LibraryShadowed => general(t!("step-clear-search-path")),
         Cause::ToolkitMismatch => match blamed.and_then(Package::cuda).or(scope.torch().and_then(Package::cuda)) {
-            Some(cuda) => vec![Fix::new(
-                t!("fix-matching-toolkit", cuda),
-                [toolkit::install(machine, cuda), Step::new(t!("step-toolkit-first"))],
-            )],
+            Some(cuda) => vec![matching_toolkit(machine, cuda)],
             None => general(t!("step-toolkit-first")),
         },
         Cause::HostCompiler => general(t!("step-supported-compiler")),
@@ -68,6 +66,10 @@ pub(super) fn usual_fixes(
             Vec::new()
         }
     }
+}
+
+pub(super) fn matching_toolkit(machine: &Machine, cuda: &Version) -> Fix {
+    Fix::new(t!("fix-matching-toolkit", cuda), [toolkit::install(machine, cuda), Step::new(t!("step-toolkit-first"))])
 }
 
 fn unnamed() -> Package {

@@ -5,7 +5,7 @@ mod change;
 mod claims;
 mod fates;
 
-use super::rebuild::rebuild;
+use super::rebuild::{rebuild, rebuild_from};
 use super::require::Cure;
 use super::wheels::requirement;
 use super::{other_build, packages, torch};
@@ -101,11 +101,28 @@ pub(crate) fn install_within(scope: &Scope, name: &str, versions: &str) -> Optio
     Some(published(scope, &named(name))?.within(versions)?.fix(scope))
 }
 
+/// Its compilation, where torch is known and has no such build.
+pub(crate) fn compile_within(scope: &Scope, name: &str, versions: &str) -> Option<Fix> {
+    scope.torch()?.cuda()?;
+    Some(rebuild_from(scope, &named(name), Some(Wanted::parse(&format!("{name}{versions}"))?.to_string())))
+}
+
 /// Its published build, else its compilation.
 pub(crate) fn provide(scope: &Scope, name: &str) -> Option<Fix> {
     let package = named(name);
     let can_compile = source(&package).is_some() && !builds::lacks_gpu(scope, &package);
     install(scope, name).or_else(|| can_compile.then(|| rebuild(scope, &package)))
+}
+
+/// For one without a row: the release that the installer finds for this torch. A name that is only a module's is not
+/// asked of any index.
+pub(crate) fn provide_unlisted(scope: &Scope, name: &str) -> Option<Fix> {
+    let torch = scope.torch().filter(|torch| torch.version.is_some())?;
+    if kb::known_package(name).is_none() {
+        return Some(rebuild(scope, &named(name)));
+    }
+    let cure = Cure { wanted: vec![Wanted::parse(name)?], ..Cure::default() };
+    Some(cure.fix(scope, t!("fix-match-torch", package = name, torch = torch.label())))
 }
 
 /// The Triton that goes with torch, which on Linux requires it.

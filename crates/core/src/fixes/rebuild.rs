@@ -11,6 +11,11 @@ use crate::snapshot::Package;
 use crate::text::t;
 
 pub(crate) fn rebuild(scope: &Scope, package: &Package) -> Fix {
+    rebuild_from(scope, package, addons::source(package))
+}
+
+/// `source` is a requirement or a repository. Without one, it is the user's own folder.
+pub(super) fn rebuild_from(scope: &Scope, package: &Package, source: Option<String>) -> Fix {
     let (machine, installer) = (scope.machine, Installer::new(scope));
     let mut architectures: Vec<_> = machine.cards.iter().map(|card| card.sm()).collect();
     architectures.dedup();
@@ -24,7 +29,6 @@ pub(crate) fn rebuild(scope: &Scope, package: &Package) -> Fix {
     // An extension of torch must be compiled against the torch that is installed, not against a fresh one.
     line = line.args(scope.torch().map(|_| "--no-build-isolation"));
     let checkout = package.gpu.as_ref().and_then(|gpu| gpu.checkout.as_deref());
-    let source = addons::source(package);
     line = match &source {
         // Each compiler that flash-attn starts takes gigabytes of memory, and it would start one for each core.
         Some(source) => line.with("MAX_JOBS", "4").args([format!("--no-binary={}", package.name), source.clone()]),

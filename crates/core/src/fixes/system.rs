@@ -77,6 +77,12 @@ pub(crate) fn without_gpu() -> Vec<Fix> {
     [t!("step-without-gpu"), t!("step-find-gpu")].map(|text| Fix::single(Step::new(text))).into()
 }
 
+/// A job gets no GPU unless it asks for one. <https://slurm.schedmd.com/gres.html>
+pub(crate) fn on_compute_node(machine: &Machine) -> Fix {
+    let shell = Line::new(["srun", "--gres=gpu:1", "--pty", "bash"]);
+    Fix::single(Step::new(t!("step-compute-node")).run(&machine.snapshot.os, &shell))
+}
+
 pub(crate) fn jetpack() -> Fix {
     Fix::single(Step::new(t!("step-jetpack")).link("https://developer.nvidia.com/embedded/jetpack"))
 }

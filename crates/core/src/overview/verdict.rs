@@ -35,6 +35,9 @@ fn all_clear(machine: &Machine, environment: Option<&Environment>) -> (Health, T
             _ => (Health::Unknown, t!("verdict-no-fault-pasted")),
         };
     }
+    if machine.snapshot.gpus.is_empty() && machine.snapshot.os.submits_jobs {
+        return (Health::Unknown, t!("no-gpu-on-login-node"));
+    }
     if machine.strongest().is_none() {
         return (Health::Unknown, t!("verdict-no-gpu-known"));
     }

@@ -1,7 +1,7 @@
 //! There is no NVIDIA GPU.
 
 use crate::diagnose::Machine;
-use crate::finding::{Cause, Finding};
+use crate::finding::{Cause, Finding, Severity};
 use crate::fixes::system;
 use crate::kb::code;
 use crate::snapshot::Status;
@@ -29,6 +29,10 @@ pub(super) fn check(machine: &Machine) -> Option<Finding> {
         return None;
     }
 
+    if snapshot.os.submits_jobs {
+        let finding = Finding::new(Cause::NoNvidiaGpu, t!("no-gpu-on-login-node")).severity(Severity::Note);
+        return Some(finding.evidence([t!("evidence-srun")]).fixes([system::on_compute_node(machine)]));
+    }
     if !snapshot.bus.readable {
         let finding = Finding::new(Cause::NoNvidiaGpu, t!("no-nvidia-gpu-unsure")).possible(t!("settle-no-gpu"));
         let container = snapshot.os.container.as_ref().map(|_| system::container_access(machine));

@@ -21,6 +21,8 @@ pub struct Os {
     pub container: Option<String>,
     /// A Jetson, whose driver and torch come with JetPack.
     pub jetson: bool,
+    /// Slurm's `srun` is on PATH, and the scan ran outside a job.
+    pub submits_jobs: bool,
     pub secure_boot: Option<bool>,
     /// Null on other systems.
     pub windows: Option<Windows>,

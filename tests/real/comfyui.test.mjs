@@ -1,0 +1,53 @@
+// ComfyUI's portable build under Wine, with PyPI's torch for Windows, which has no CUDA, and the real ONNX Runtime.
+
+import assert from 'node:assert/strict';
+import { copyFileSync, mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+
+import { wheel } from '../../scripts/lib/fetch.mjs';
+import { indexFor } from '../support/index.mjs';
+import { assertNoError, explained } from '../support/machine.mjs';
+import { assertStatus } from '../support/repairs.mjs';
+import { WindowsPc } from '../support/windows-pc.mjs';
+import { FOR_WINDOWS, NVIDIA, PATHFINDER, unbundledTorch } from '../support/windows-torch.mjs';
+import { cudamedicExe } from '../support/wine.mjs';
+
+const FOLDER = 'C:\\ComfyUI_windows_portable';
+const PREFIX = `${FOLDER}\\python_embeded`;
+const TARGET = ['--env', FOLDER, '--gpu', 'RTX 5070', '--driver', '581.57'];
+const LIBRARIES = [
+  NVIDIA.runtime,
+  NVIDIA.nvrtc,
+  NVIDIA.nvjitlink,
+  NVIDIA.cublas,
+  NVIDIA.cufft,
+  NVIDIA.curand,
+  NVIDIA.cudnn,
+];
+
+test('one fix gives it the CUDA torch, whose libraries also serve ONNX Runtime', (t) => {
+  const index = indexFor(t).publish([unbundledTorch(LIBRARIES, { sass: [120] })], { variant: 'cu132' });
+  mkdirSync(path.join(index.folder, 'simple'));
+  for (const spec of [PATHFINDER, ...LIBRARIES.map((library) => library.spec)]) {
+    const file = wheel(spec, FOR_WINDOWS);
+    copyFileSync(file, path.join(index.folder, 'simple', path.basename(file)));
+  }
+  const pc = new WindowsPc({ ...index.variables, PYTHONDONTWRITEBYTECODE: '1' });
+  t.after(() => pc.remove());
+  pc.plainPython(PREFIX);
+  pc.write(`${FOLDER}\\ComfyUI\\main.py`, '');
+  for (const spec of ['torch==2.16.0', 'onnxruntime-gpu==1.32.0']) pc.packages(PREFIX).installWheel(spec, FOR_WINDOWS);
+  const scan = pc.scan(...TARGET, '--quick');
+  const [{ severity, cause, culprit }] = scan.findings;
+  assert.deepEqual([severity, cause, culprit], ['error', 'cpu-only-build', 'torch'], explained(scan));
+
+  assertStatus(pc.run(cudamedicExe, ['fix', ...TARGET, '--yes'], { timeout: 1_200_000 }), 0);
+
+  assertNoError(pc.scan(...TARGET, '--quick'));
+  const load =
+    'import ctypes, torch; ctypes.CDLL("cudnn64_9.dll"); ctypes.CDLL("cublas64_13.dll"); print(torch.version.cuda)';
+  assert.equal(pc.output(`${PREFIX}\\python.exe`, ['-c', load]).trim(), '13.2');
+  assertStatus(pc.run(cudamedicExe, ['undo', '--yes'], { timeout: 600_000 }), 0);
+  assert.equal(pc.scan(...TARGET, '--quick').findings[0].cause, 'cpu-only-build');
+});
