@@ -148,6 +148,15 @@ test('the newest torch on driver 550 has one plan, and names one driver', (t) =>
   });
 });
 
+test("RAPIDS' packages move to the driver's CUDA together, and keep their version", (t) => {
+  const situation = situationFor(t, { install: ['pylibraft-cu13==25.10.0'] });
+  situation.assertCures({ cause: 'driver-too-old', culprit: 'libraft-cu13' }, () => {
+    situation.assertLoads('pylibraft', ['libcublas.so.12']);
+    const versions = situation.environment.versions();
+    assert.deepEqual([versions['rmm-cu12'], Object.keys(versions).filter((it) => /cu13/.test(it))], ['25.10.0', []]);
+  });
+});
+
 test('kernels for the H100 alone, and a RECORD that its makers got wrong, are no fault of the build', (t) => {
   const install = ['--no-deps', 'onnxruntime-gpu==1.31.0', 'pynvvideocodec==2.1.0'];
   const { machine, target } = situationFor(t, { install, driver: CUDA_13_DRIVER });

@@ -53,6 +53,7 @@ fn every_table_fits_its_schema_and_every_row_has_a_source() {
     table::<Clue>("clues");
     table::<kb::CudaRelease>("cuda-releases");
     table::<kb::ErrorCode>("error-codes");
+    table::<kb::Family>("families");
     table::<kb::GpuName>("gpu-names");
     table::<kb::CudaLibrary>("libraries");
     table::<kb::KnownPackage>("packages");

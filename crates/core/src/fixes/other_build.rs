@@ -79,7 +79,7 @@ fn renamed(scope: &Scope, package: &Package) -> Option<Fix> {
     let new = *cuda_major::preferred(scope, is_own).first()?;
     let mut wanted: Vec<Wanted> = family.iter().map(|it| sibling(it, old, new)).collect::<Option<_>>()?;
     let (names, old_names) = (list(wanted.iter().map(|it| &it.name)), list(family.iter().map(|it| &it.name)));
-    let is_guess = wanted.iter().any(|it| kb::known_package(&it.name).is_none());
+    let is_guess = wanted.iter().any(|it| kb::known_package(&it.name).is_none() && !kb::is_of_family(&it.name));
 
     // What the old build could not find, the new one would not either.
     let lacking = libraries::lacking(scope, package);

@@ -4,6 +4,7 @@
 
 mod addons;
 mod cuda;
+mod families;
 mod gpus;
 mod loading;
 mod packages;
@@ -18,6 +19,7 @@ use serde::Deserialize;
 
 pub use addons::*;
 pub use cuda::*;
+pub use families::*;
 pub use gpus::*;
 pub use loading::*;
 pub use packages::*;

@@ -144,7 +144,8 @@ pub(crate) struct Batch {
 /// A build of torch pins these to its own CUDA, so they move with it.
 pub(crate) fn follows_torch(name: &str) -> bool {
     name.starts_with("nvidia-") && kb::known_package(name).is_some_and(|known| known.role == Role::Nvidia)
-        || ["triton", "pytorch-triton", "cuda-toolkit", "cuda-bindings", "cuda-pathfinder"].contains(&name)
+        || ["triton", "pytorch-triton", "cuda-toolkit", "cuda-python", "cuda-bindings", "cuda-pathfinder"]
+            .contains(&name)
 }
 
 impl Wheels {
