@@ -157,7 +157,7 @@ describe('verdicts', () => {
   });
 
   test("one of NVIDIA's libraries fails only when nothing in it loads", () => {
-    const code = Buffer.concat([[86], ['90a'], ['100a']].map((sass) => readFileSync(fatbin({ sass }))));
+    const code = Buffer.concat([[86], [90], [100]].map((sass) => readFileSync(fatbin({ sass }))));
     assert.equal(inspect(inHome('libcublasLt.so.12', code), 'sm_86', '570.124').verdict, 'native');
     assert.equal(inspect(inHome('libcublasLt.so.12', code), 'sm_75', '570.124').verdict, 'fails');
     assert.equal(inspect(inHome('libmine.so', code), 'sm_86', '570.124').verdict, 'fails');

@@ -109,7 +109,8 @@ test('torch moves back for mmcv, whose last build is for torch 2.4', (t) => {
   const plans = bench.preview().plans;
   assert.match(plans[1].steps.at(-1).commands[0].text, /--no-build-isolation --no-binary=mmcv mmcv==2\.1\.0$/);
 
-  assertCured(bench);
+  bench.assertStops(['--yes'], 2, /torch goes back from 2\.8\.0 to 2\.4\.1/);
+  assertCured(bench, '--accept-losses');
 
   imports(bench, 'mmcv');
   assert.equal(bench.environment.versions().torch, '2.4.1');
