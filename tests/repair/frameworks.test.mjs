@@ -152,9 +152,8 @@ test('packages that are named for one CUDA move together, and keep their version
     { ...plain(`swift-cu${cuda}`, version), requires: [`swift-kernels-cu${cuda}==${version}`] },
   ];
   const published = [...family(12, '1.0'), ...family(12, '2.0')];
-  published[0].requires = ['nvidia-cuda-runtime-cu12'];
   const bench = benchWith(t, published, {
-    packages: [...BYSTANDERS, ...family(13, '1.0'), nvidia('cuda-runtime', 13)],
+    packages: [...BYSTANDERS, ...family(13, '1.0'), nvidia('cublas', 13)],
   });
 
   assertStatus(bench.fix('--yes', '--accept-losses'), 0);
