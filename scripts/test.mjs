@@ -20,6 +20,7 @@ import { makeTrialInstaller } from './packaging/installer.mjs';
  * @property {string} [group] A second name that chooses it.
  * @property {import('./lib/setup.mjs').SystemPackage[]} [needs]
  * @property {boolean} [linuxOnly]
+ * @property {boolean} [isSlow] A bare `npm test` leaves it out, as it does the tests of tests/support/slow.mjs.
  * @property {boolean} [onRequest] It runs only when named.
  * @property {DebugBuild[]} [builds] They are finished before it runs.
  * @property {() => Tally | Promise<Tally>} run
@@ -185,6 +186,7 @@ const STAGES = [
   {
     name: 'installer',
     group: 'wine',
+    isSlow: true,
     needs: INSTALLER_NEEDS,
     linuxOnly: true,
     builds: [WINDOWS],
@@ -227,11 +229,13 @@ const STAGES = [
 
 /** @param {string[]} names */
 function choose(names) {
-  const known = new Set(STAGES.flatMap(({ name, group }) => (group ? [group, name] : [name])));
+  const known = new Set(['all', ...STAGES.flatMap(({ name, group }) => (group ? [group, name] : [name]))]);
   const unknown = names.find((name) => !known.has(name));
   if (unknown) throw new Problem(`there is no stage ${unknown}; choose from ${[...known].join(', ')}`);
-  if (names.length === 0) return STAGES.filter((stage) => !stage.onRequest);
-  return STAGES.filter((stage) => names.some((name) => name === stage.name || name === stage.group));
+  if (names.length === 0) return STAGES.filter((stage) => !stage.onRequest && !stage.isSlow);
+  return STAGES.filter(({ name, group = name, onRequest }) =>
+    [name, group, onRequest ? name : 'all'].some((word) => names.includes(word)),
+  );
 }
 
 /**
@@ -253,7 +257,9 @@ async function runStage({ name, builds = [], run }) {
 }
 
 await main(async () => {
-  const chosen = choose(process.argv.slice(2));
+  const names = process.argv.slice(2);
+  if (names.length === 0) process.env.CUDAMEDIC_QUICK_TESTS = '1';
+  const chosen = choose(names);
   const skipped = chosen.filter((stage) => stage.linuxOnly && onWindows);
   const stages = chosen.filter((stage) => !skipped.includes(stage));
   requireRust(['clippy', 'rustfmt']);

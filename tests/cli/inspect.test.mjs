@@ -11,6 +11,7 @@ import { listedByCuobjdump, maxParamBytesByCuobjdump } from '../support/cuobjdum
 import { write } from '../support/environment.mjs';
 import { Machine } from '../support/machine.mjs';
 import { fatbin, gpuDll, gpuLibrary, gpuProgram, plainLibrary } from '../support/nvcc.mjs';
+import { SLOW } from '../support/slow.mjs';
 
 const machine = new Machine();
 after(() => machine.remove());
@@ -35,7 +36,7 @@ function zip(name, members) {
   return path.join(machine.home, name);
 }
 
-describe('real wheels agree with cuobjdump', () => {
+describe('real wheels agree with cuobjdump', SLOW, () => {
   const FILES = [
     { spec: 'torchvision==0.23.0', options: WINDOWS, member: 'torchvision/_C.pyd', newest: undefined },
     { spec: 'torchvision==0.20.1', member: 'torchvision/_C.so', newest: 'sm_90' },
@@ -75,7 +76,7 @@ describe('real wheels agree with cuobjdump', () => {
   });
 });
 
-describe('what nvcc builds agrees with cuobjdump', () => {
+describe('what nvcc builds agrees with cuobjdump', SLOW, () => {
   const targets = { sass: [80, 86, '90a', '100f', '120a'], ptx: [80, '90a'] };
   const packAll = '-Xfatbin=-compress-all';
   const BUILDS = {

@@ -12,6 +12,7 @@ import { output } from '../../scripts/lib/run.mjs';
 import { Environment, write } from '../support/environment.mjs';
 import { GPUS, assertNoError, assertOnlyError, cudamedic, machineFor } from '../support/machine.mjs';
 import { cupy, extension, torch, torchvision } from '../support/packages.mjs';
+import { SLOW } from '../support/slow.mjs';
 
 const ONE = { gpus: [GPUS.rtx3090], driver: '570.124.06' };
 const SM_86 = { sass: [86] };
@@ -38,7 +39,7 @@ const operations = (result) => packageTests(result).map((it) => `${it.package} $
 const outline = ({ status, code, step }) => [status, code, step];
 const times = (count, status) => Array(count).fill(status);
 
-test('the committed kernels are what their script makes of their source', () => {
+test('the committed kernels are what their script makes of their source', SLOW, () => {
   assert.equal(output(process.execPath, ['scripts/build-kernels.mjs', '--check']), '');
 });
 

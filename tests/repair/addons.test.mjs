@@ -7,6 +7,7 @@ import { addon, bitsandbytes, torchFor } from '../support/addons.mjs';
 import { Index, plain, realVenv } from '../support/index.mjs';
 import { GPUS, assertNoError, assertOnlyError, errors, machineFor } from '../support/machine.mjs';
 import { Bench, assertStatus, whatIf } from '../support/repairs.mjs';
+import { variants } from '../support/slow.mjs';
 
 const index = new Index();
 after(() => index.remove());
@@ -39,7 +40,7 @@ function assertCured(bench, ...flags) {
   return () => bench.assertUndoes(before);
 }
 
-for (const installer of ['uv', 'pip']) {
+for (const installer of variants('uv', 'pip')) {
   test(`${installer}: flash-attn gets its makers' file, although that has the installed version`, (t) => {
     const bench = benchWith(t, [...FROM_PYPI, addon('flash-attn', '2.8.3', '2.6.0')], { installer });
     const file = `v2.8.3/flash_attn-2.8.3+cu12torch2.8cxx11abiTRUE-${tagsOf(bench)}.whl`;

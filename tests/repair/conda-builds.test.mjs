@@ -12,6 +12,7 @@ import { indexFor } from '../support/index.mjs';
 import { GPUS, assertNoError, assertOnlyError, machineFor } from '../support/machine.mjs';
 import { Rehearsal } from '../support/recovery.mjs';
 import { Bench, assertStatus, whatIf } from '../support/repairs.mjs';
+import { SLOW, variants } from '../support/slow.mjs';
 import { assertSameTree, tree } from '../support/tree.mjs';
 
 const CUDA = [cudaVersion('12.6'), cudaVersion('12.8'), cudaVersion('12.9'), HELPER];
@@ -50,7 +51,7 @@ function benchWith(t, packages, { specs = ['pytorch=2.8.0=cpu*'], tool = 'microm
 
 const changes = ({ preview }) => preview.packages.map(({ name, from, to }) => `${name}: ${from} > ${to}`);
 
-for (const tool of ['micromamba', 'conda']) {
+for (const tool of variants('micromamba', 'conda')) {
   test(`${tool} chooses the CUDA build of the same version, and it is linked as ${tool} would`, (t) => {
     const other = pytorch('cu128', { release: '2.7.1' });
 
@@ -85,7 +86,7 @@ for (const tool of ['micromamba', 'conda']) {
   });
 }
 
-test('a package that asks for the CPU build goes, and a pin only with consent', (t) => {
+test('a package that asks for the CPU build goes, and a pin only with consent', SLOW, (t) => {
   const forCpu = { name: 'pytorch-cpu', version: '2.8.0', depends: ['pytorch 2.8.0 cpu*'] };
   const bench = benchWith(t, [FITTING, forCpu], { specs: ['pytorch-cpu'] });
   const pinned = write(path.join(bench.meta, 'pinned'), '\uFEFF# mine\r\npytorch * cpu*\r\ncuda-version 12.9.*\r\n');
@@ -121,7 +122,7 @@ test('a build whose files would not run, or a download that is not the listed on
   assert.doesNotMatch(bench.assertStops(['--yes'], 1), /next plan/);
 });
 
-test("where the channel has no such build, PyTorch's wheels are next", (t) => {
+test("where the channel has no such build, PyTorch's wheels are next", SLOW, (t) => {
   const bench = benchWith(t, []);
   const before = bench.files();
   bench.assertStops(['--yes', '--plan', '1'], 1, /Nothing in \S+ meets pytorch=2\.8\.0=cuda\*/);
@@ -143,7 +144,7 @@ test('an undo asks about a later package that needs one of the new ones', (t) =>
   assertSameTree(bench.files(), after);
 });
 
-test('killed half-way, it is finished or undone', (t) => {
+test('killed half-way, it is finished or undone', SLOW, (t) => {
   const bench = benchWith(t, [FITTING]);
   // Threads that race to make one folder would change the numbers of the calls.
   bench.machine.variables.RAYON_NUM_THREADS = '1';

@@ -11,9 +11,10 @@ import { write } from '../support/environment.mjs';
 import { BYSTANDERS, NETWORK_VARIABLES, indexFor, torchFamily } from '../support/index.mjs';
 import { GPUS, assertNoError, assertOnlyError, machineFor } from '../support/machine.mjs';
 import { Bench, TORCH_FILES, assertStatus, whatIf } from '../support/repairs.mjs';
+import { SLOW } from '../support/slow.mjs';
 import { assertSameTree, tree } from '../support/tree.mjs';
 
-test('a damaged library is replaced, also in the cache that holds the damage too', (t) => {
+test('a damaged library is replaced, also in the cache that holds the damage too', SLOW, (t) => {
   const micromamba = which('micromamba') ?? path.join(condaPrefix('micromamba', ['micromamba']), 'bin/micromamba');
   const machine = machineFor(t);
   const prefix = path.join(machine.home, 'envs/work');

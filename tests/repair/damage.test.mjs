@@ -10,6 +10,7 @@ import { torchFamily, torchStack } from '../support/index.mjs';
 import { GPUS, assertNoError } from '../support/machine.mjs';
 import { extension } from '../support/packages.mjs';
 import { TORCH_FILES, assertStatus, benchFor } from '../support/repairs.mjs';
+import { variants } from '../support/slow.mjs';
 import { assertSameTree, tree } from '../support/tree.mjs';
 
 const LIBRARY = 'torch/lib/libtorch_cuda.so';
@@ -46,7 +47,7 @@ for (const [name, damage] of Object.entries(DAMAGE)) {
   });
 }
 
-for (const installer of ['pip', 'uv']) {
+for (const installer of variants('uv', 'pip')) {
   test(`${installer} takes the wheels from the user's folder when no index answers`, (t) => {
     const bench = benchFor(t, { installer, packages: torchStack('cpu') });
     const wheels = bench.machine.folder('wheels');

@@ -10,6 +10,7 @@ import { write } from '../support/environment.mjs';
 import { PIP, realVenv, torchFamily, torchStack } from '../support/index.mjs';
 import { GPUS, assertNoError } from '../support/machine.mjs';
 import { assertStatus, benchFor, until } from '../support/repairs.mjs';
+import { variants } from '../support/slow.mjs';
 
 const NVJPEG = 'nvidia-nvjpeg-cu12==12.4.0.76';
 
@@ -141,7 +142,7 @@ test("uv's own choice of a torch is overruled, and a rule against the download i
   assert.equal(torchOf(bench), '2.8.0+cu128');
 });
 
-for (const pip of Object.values(PIP)) {
+for (const pip of variants(PIP.new, PIP.old)) {
   test(`the settings of ${pip} do not divert the printed command, which keeps their index`, (t) => {
     const bench = benchFor(t, { installer: 'pip', pip, packages: torchStack('cpu') });
     const elsewhere = path.join(bench.machine.home, 'elsewhere');

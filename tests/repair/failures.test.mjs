@@ -7,9 +7,10 @@ import { torchStack } from '../support/index.mjs';
 import { sample } from '../support/mishap.mjs';
 import { torchRehearsal } from '../support/recovery.mjs';
 import { assertStatus, benchFor, until } from '../support/repairs.mjs';
+import { variants } from '../support/slow.mjs';
 import { assertSameTree } from '../support/tree.mjs';
 
-for (const installer of ['pip', 'uv']) {
+for (const installer of variants('uv', 'pip')) {
   describe(`with ${installer}`, () => {
     test('an index that breaks off, lies or is away changes nothing, and a later try works', (t) => {
       const bench = benchFor(t, { installer, packages: torchStack('cpu') });

@@ -9,6 +9,7 @@ import { allOfNvidia, jax, llama, nvidia, onnxruntime, stranger } from '../suppo
 import { BYSTANDERS, plain, torchFamily, torchStack } from '../support/index.mjs';
 import { GPUS, assertNoError, assertOnlyError } from '../support/machine.mjs';
 import { assertStatus, benchFor } from '../support/repairs.mjs';
+import { variants } from '../support/slow.mjs';
 
 /** A bench whose driver goes up to CUDA 12.8, and whose index has NVIDIA's wheels and these. */
 function benchWith(t, published, options) {
@@ -43,7 +44,7 @@ const versionsOf = (packages) => Object.fromEntries(packages.map(({ name, versio
 const removed = (packages) => Object.fromEntries(packages.map(({ name }) => [name, null]));
 const PRELOAD = { 'cudamedic-preload': '1' };
 
-for (const installer of ['pip', 'uv']) {
+for (const installer of variants('uv', 'pip')) {
   test(`${installer}: a twin over a build for another CUDA is one repair, in which torch and numpy stay`, (t) => {
     const user = plain('face-finder', '1.0', ['onnxruntime']);
     const published = [onnxruntime('1.23.2', 12), onnxruntime('1.32.0', 13)];

@@ -6,6 +6,7 @@ import { test } from 'node:test';
 import { sample } from '../support/mishap.mjs';
 import { torchRehearsal } from '../support/recovery.mjs';
 import { assertStatus } from '../support/repairs.mjs';
+import { SLOW } from '../support/slow.mjs';
 import { assertSameTree } from '../support/tree.mjs';
 
 function kill(rehearsal, args, call) {
@@ -28,7 +29,7 @@ test('at each step of the journal', (t) => {
   for (const state of ['abandoned', 'interrupted', 'done']) assert.ok(rehearsal.seen[state], `never ${state}`);
 });
 
-test('at random moments', (t) => {
+test('at random moments', SLOW, (t) => {
   const rehearsal = torchRehearsal(t);
   rehearsal.each(sample(rehearsal.fixCalls, 50, 'killed'), (call, turn) => {
     kill(rehearsal, rehearsal.fix, call);
@@ -47,7 +48,7 @@ test('while it is undone', (t) => {
   assert.ok(rehearsal.seen['half-undone']);
 });
 
-test('again, while it is finished', (t) => {
+test('again, while it is finished', SLOW, (t) => {
   const rehearsal = torchRehearsal(t);
   interrupt(rehearsal);
   const calls = rehearsal.callsOf(rehearsal.fix);

@@ -11,6 +11,7 @@ import { GPUS, assertNoError, assertOnlyError } from '../support/machine.mjs';
 import { plainLibrary } from '../support/nvcc.mjs';
 import { libraryBytes } from '../support/packages.mjs';
 import { TORCH_FILES, assertStatus, benchFor } from '../support/repairs.mjs';
+import { SLOW } from '../support/slow.mjs';
 import { assertSameTree, changedPaths } from '../support/tree.mjs';
 
 const NVJPEG = 'nvidia-nvjpeg-cu12==12.4.0.76';
@@ -95,18 +96,18 @@ for (const installer of ['pip', 'uv']) {
   });
 }
 
-test('an old pip serves when the index has no newer one, and is not changed', (t) => {
+test('an old pip serves when the index has no newer one, and is not changed', SLOW, (t) => {
   const bench = benchFor(t, { installer: 'pip', pip: PIP.old, packages: torchStack('cpu') });
   bench.assertUndoes(assertRepairs(bench, ['cpu-only-build', 'torch'], { touched: TORCH_FILES, moved: CU128 }));
 });
 
-test('an old pip stays although a newer one is borrowed', (t) => {
+test('an old pip stays although a newer one is borrowed', SLOW, (t) => {
   const bench = benchFor(t, { installer: 'pip', pip: PIP.old, packages: torchStack('cpu') });
   bench.index.publish([PIP.new]);
   bench.assertUndoes(assertRepairs(bench, ['cpu-only-build', 'torch'], { touched: TORCH_FILES, moved: CU128 }));
 });
 
-test('a venv with neither pip nor uv is repaired, and gets no pip', (t) => {
+test('a venv with neither pip nor uv is repaired, and gets no pip', SLOW, (t) => {
   const bench = benchFor(t, { installer: 'pip', packages: torchStack('cpu') });
   bench.index.publish([PIP.new]);
   bench.environment.pip('uninstall', '--yes', 'pip');

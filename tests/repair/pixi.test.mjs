@@ -12,6 +12,7 @@ import { write } from '../support/environment.mjs';
 import { NETWORK_VARIABLES, indexFor, torchFamily } from '../support/index.mjs';
 import { GPUS, assertNoError, assertOnlyError, machineFor } from '../support/machine.mjs';
 import { Bench, assertStatus, whatIf } from '../support/repairs.mjs';
+import { SLOW } from '../support/slow.mjs';
 import { assertSameTree, tree } from '../support/tree.mjs';
 
 /** A project whose manifest is `text(workspace)`, installed. Its map of conda's names spares pixi a request for one. */
@@ -81,7 +82,7 @@ test('pixi.toml declares CUDA and asks for its build, with every comment in plac
   assert.equal(manifest, `${old.replace('">=2.7"', '{ version = ">=2.7", build = "*cuda*" }')}${added}`);
 });
 
-test('a torch from an index is cured in pyproject.toml', (t) => {
+test('a torch from an index is cured in pyproject.toml', SLOW, (t) => {
   const bench = projectWith(t, 'pyproject.toml', (workspace, url) =>
     [
       '[project]\nname = "ours"\nversion = "1"\nrequires-python = "==3.11.*"\ndependencies = ["torch>=2"] # all',

@@ -9,6 +9,7 @@ import { allOfNvidia, llama, onnxruntime } from '../support/frameworks.mjs';
 import { plain } from '../support/index.mjs';
 import { projectFor } from '../support/projects.mjs';
 import { assertStatus } from '../support/repairs.mjs';
+import { variants } from '../support/slow.mjs';
 
 const head = (name = 'my-app') => `[project]\nname = "${name}"\nversion = "0"\nrequires-python = ">=3.11"\n`;
 const index = (url, variant) =>
@@ -107,7 +108,7 @@ const TWINS = [
 const POETRY = (url) =>
   `[tool.poetry]\npackage-mode = false\n\n[[tool.poetry.source]]\nname = "main"\nurl = "${url}/simple"\n`;
 
-for (const tool of ['uv', 'poetry']) {
+for (const tool of variants('uv', 'poetry')) {
   test(`${tool}: a twin that another package requires stays out, and the libraries stay findable`, (t) => {
     const text = (url) =>
       `${head()}dependencies = ["face-finder", "onnxruntime-gpu"]\n${tool === 'uv' ? '' : POETRY(url)}`;

@@ -8,6 +8,7 @@ import { test } from 'node:test';
 import { plain, realVenv, torchFamily, torchStack } from '../support/index.mjs';
 import { assertNoError } from '../support/machine.mjs';
 import { assertStatus, benchFor, until } from '../support/repairs.mjs';
+import { variants } from '../support/slow.mjs';
 import { assertSameTree } from '../support/tree.mjs';
 
 test('without --yes it asks, and takes no for an answer', (t) => {
@@ -37,7 +38,7 @@ test('a download whose GPU code would not run here is not installed', (t) => {
   assert.deepEqual(bench.states(), ['rolled-back']);
 });
 
-for (const installer of ['pip', 'uv']) {
+for (const installer of variants('uv', 'pip')) {
   test(`with ${installer}, a package that would have to move is a loss, which --yes does not accept`, (t) => {
     const bench = benchFor(t, { installer, packages: torchStack('cpu') });
     bench.index.publish(torchFamily('cu128', { requires: ['filelock>=3.19'] }), { variant: 'cu128' });

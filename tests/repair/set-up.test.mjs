@@ -11,6 +11,7 @@ import { RealVenv, indexFor, installUv, plain, torchStack } from '../support/ind
 import { GPUS, assertNoError, machineFor } from '../support/machine.mjs';
 import { mishap } from '../support/mishap.mjs';
 import { Bench, assertStatus, benchFor, until, whatIf } from '../support/repairs.mjs';
+import { SLOW } from '../support/slow.mjs';
 
 /** The release that the index has. */
 const TORCH = 'torch==2.8.0';
@@ -53,21 +54,25 @@ test('a dry run shows the packages with their sizes, chosen for the GPU, and mak
   assert.deepEqual([readdirSync(machine.env.TMPDIR), bench.repairs()], [[], []]);
 });
 
-test("an undo keeps the folder that was there and the user's files, and an environment that they have added to", (t) => {
-  const { bench, machine, place, setUp } = fromNothing(t);
-  mkdirSync(place, { recursive: true });
-  assertStatus(setUp(TORCH, '--yes'), 0, /Ready, as far as the files can show.*How to use it/);
-  write(path.join(place, 'train.py'), 'import torch\n');
-  assertStatus(bench.undo('--yes'), 0);
-  assert.deepEqual(readdirSync(place), ['train.py']);
+test(
+  "an undo keeps the folder that was there and the user's files, and an environment that they have added to",
+  SLOW,
+  (t) => {
+    const { bench, machine, place, setUp } = fromNothing(t);
+    mkdirSync(place, { recursive: true });
+    assertStatus(setUp(TORCH, '--yes'), 0, /Ready, as far as the files can show.*How to use it/);
+    write(path.join(place, 'train.py'), 'import torch\n');
+    assertStatus(bench.undo('--yes'), 0);
+    assert.deepEqual(readdirSync(place), ['train.py']);
 
-  const other = path.join(place, 'other');
-  assertStatus(bench.run(['setup', TORCH, '--env', other, ...bench.whatIf, '--yes']), 0);
-  const environment = new RealVenv(machine, other, 'uv').add([plain('requests', '2.32.0')]);
-  assertStatus(bench.undo('--yes'), 1, /stays, because you have installed these into it since: requests/);
-  const { torch, requests } = environment.versions();
-  assert.deepEqual([torch, requests], [undefined, '2.32.0']);
-});
+    const other = path.join(place, 'other');
+    assertStatus(bench.run(['setup', TORCH, '--env', other, ...bench.whatIf, '--yes']), 0);
+    const environment = new RealVenv(machine, other, 'uv').add([plain('requests', '2.32.0')]);
+    assertStatus(bench.undo('--yes'), 1, /stays, because you have installed these into it since: requests/);
+    const { torch, requests } = environment.versions();
+    assert.deepEqual([torch, requests], [undefined, '2.32.0']);
+  },
+);
 
 test('scan and fix point an empty venv to setup, which fills it and leaves it as it was after an undo', (t) => {
   const bench = benchFor(t);
@@ -113,7 +118,7 @@ test('bad input gets a clear error, and nothing has changed', (t) => {
   assert.ok(isUntouched());
 });
 
-test('a set-up that is killed in its download is cleared away by the next', async (t) => {
+test('a set-up that is killed in its download is cleared away by the next', SLOW, async (t) => {
   const { bench, index, setUp, isUntouched } = fromNothing(t);
   index.fail('stall', 'torch-');
   const { child, ended } = bench.start(['setup', TORCH, ...bench.target, '--yes']);

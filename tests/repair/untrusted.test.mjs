@@ -10,6 +10,7 @@ import { plain, realVenv, torchFamily, torchStack } from '../support/index.mjs';
 import { assertNoError } from '../support/machine.mjs';
 import { libraryBytes } from '../support/packages.mjs';
 import { TORCH_FILES, assertStatus, benchFor } from '../support/repairs.mjs';
+import { variants } from '../support/slow.mjs';
 import { assertSameTree, tree } from '../support/tree.mjs';
 
 /** Texts that would make a file in `outside`, or ask the index for `/trap`, if a shell or an installer obeyed them. */
@@ -54,7 +55,7 @@ function bashScript(bench) {
   return JSON.parse(stdout || '{}').preview?.scripts.find(({ shell }) => shell === 'bash')?.text;
 }
 
-for (const installer of ['pip', 'uv']) {
+for (const installer of variants('uv', 'pip')) {
   describe(`with ${installer}`, () => {
     test('the names, versions and requirements of other packages have no effect', (t) => {
       const bench = benchFor(t, { installer, packages: torchStack('cpu') });

@@ -7,13 +7,14 @@ import { write } from '../support/environment.mjs';
 import { foundingMachine, healthyTwin } from '../support/founding.mjs';
 import { GPUS, machineFor } from '../support/machine.mjs';
 import { extension, torch } from '../support/packages.mjs';
+import { SLOW } from '../support/slow.mjs';
 import { forTest, scenarios, takeSteps, test, WORKING } from './scenarios.mjs';
 import { openInChromium } from './support/chromium.mjs';
 import { eventually } from './support/processes.mjs';
 
 scenarios(openInChromium);
 
-test('of 30 environments the broken one is selected, and those without GPU packages are folded', async (t) => {
+test('of 30 environments the broken one is selected, and those without GPU packages are folded', SLOW, async (t) => {
   const machine = machineFor(t, WORKING);
   for (let number = 1; number <= 30; number++) {
     const environment = machine.venv(`.virtualenvs/project-${String(number).padStart(2, '0')}`);

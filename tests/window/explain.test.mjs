@@ -8,6 +8,7 @@ import { foundingMachine } from '../support/founding.mjs';
 import { machineFor } from '../support/machine.mjs';
 import { plainLibrary } from '../support/nvcc.mjs';
 import { extension, torch } from '../support/packages.mjs';
+import { variants } from '../support/slow.mjs';
 import { forTest, takeSteps, test, WORKING } from './scenarios.mjs';
 import { openInChromium } from './support/chromium.mjs';
 import { copyPicture, copyText, pressControl } from './support/clipboard.mjs';
@@ -41,7 +42,7 @@ async function search(page, query) {
 
 const box = (page) => page.driver.findElement(By.css('textarea'));
 
-for (const [engine, open] of Object.entries({ Chromium: openInChromium, 'the real window': openRealWindow })) {
+for (const [engine, open] of variants(['Chromium', openInChromium], ['the real window', openRealWindow])) {
   test(`in ${engine}, a pasted error leads to its fix while the check-up still runs`, async (t) => {
     const page = await open(t, machineFor(t, { ...WORKING, fault: 'hang' }).env);
     await page.click('Explain error');

@@ -7,6 +7,7 @@ import { foundingMachine, healthyTwin } from '../support/founding.mjs';
 import { torchStack } from '../support/index.mjs';
 import { benchFor } from '../support/repairs.mjs';
 import { save } from '../support/reports.mjs';
+import { SLOW } from '../support/slow.mjs';
 import { forTest, test } from './scenarios.mjs';
 import { openInChromium } from './support/chromium.mjs';
 import { copyText, pressControl } from './support/clipboard.mjs';
@@ -87,7 +88,7 @@ test('a switch rewords all that is on show, on every screen', async (t) => {
   await inspectChinese(page, 'share');
 });
 
-test('a repair and its undo are in Chinese from start to end', async (t) => {
+test('a repair and its undo are in Chinese from start to end', SLOW, async (t) => {
   const bench = benchFor(t, { double: true, packages: torchStack('cu126') });
   bench.machine.activate(bench.environment);
   const page = await openInChromium(t, { ...bench.machine.env, ...CHINESE });

@@ -8,6 +8,7 @@ import { cubinOffset, healthyTwin } from '../support/founding.mjs';
 import { torchFamily, torchStack } from '../support/index.mjs';
 import { assertNoError, GPUS, machineFor } from '../support/machine.mjs';
 import { benchFor, until } from '../support/repairs.mjs';
+import { SLOW } from '../support/slow.mjs';
 import { failLighterFix, reopen, takeEachStep } from './reinstall.mjs';
 import { forTest, test, WORKING } from './scenarios.mjs';
 import { openInChromium } from './support/chromium.mjs';
@@ -64,68 +65,72 @@ test('the full reinstall is followed to "Fixed", with the app opened anew after 
   await until(() => !existsSync(join(data, 'wizard.json')), 'the bookmark removed');
 });
 
-test('no slip loses the place or the toolkit: a double click, Escape, another language, a skipped step', async (t) => {
-  const { machine } = forTest(t, healthyTwin('damaged-library'));
-  const toolkit = machine.toolkit('12.6');
-  machine.path.push(toolkit.bin);
-  const page = await openInChromium(t, machine.env);
-  await page.idle();
-  page.bridge.send({ drop: [write(join(machine.home, 'error.log'), INVALID_IMAGE)] });
-  await page.click('This happened on this computer');
-  await page.sees(/^project$/, 'h1');
-  await page.idle();
-  await page.click('Fix it');
-  await page.click('Reinstall the driver, the CUDA toolkit and torch');
-  await page.sees(/^Reinstall the driver/, '.fix.chosen');
-  await page.click('I would rather run the commands');
-  await page.sees(/changes nothing by itself/);
-  await page.click('Next');
-  await page.sees(/Not done yet/);
-  await page.inspect('reinstall-remove');
-  rmSync(toolkit.path, { recursive: true });
+test(
+  'no slip loses the place or the toolkit: a double click, Escape, another language, a skipped step',
+  SLOW,
+  async (t) => {
+    const { machine } = forTest(t, healthyTwin('damaged-library'));
+    const toolkit = machine.toolkit('12.6');
+    machine.path.push(toolkit.bin);
+    const page = await openInChromium(t, machine.env);
+    await page.idle();
+    page.bridge.send({ drop: [write(join(machine.home, 'error.log'), INVALID_IMAGE)] });
+    await page.click('This happened on this computer');
+    await page.sees(/^project$/, 'h1');
+    await page.idle();
+    await page.click('Fix it');
+    await page.click('Reinstall the driver, the CUDA toolkit and torch');
+    await page.sees(/^Reinstall the driver/, '.fix.chosen');
+    await page.click('I would rather run the commands');
+    await page.sees(/changes nothing by itself/);
+    await page.click('Next');
+    await page.sees(/Not done yet/);
+    await page.inspect('reinstall-remove');
+    rmSync(toolkit.path, { recursive: true });
 
-  // The second click of a double click comes after the page has turned.
-  await page.click('Next');
-  await page.sees(/^Step 2 of/, '.header p');
-  const next = await page.driver.findElement(By.css('.bar .primary'));
-  await page.driver.executeScript(
-    'arguments[0].dispatchEvent(new MouseEvent("click", { bubbles: true, detail: 2 }))',
-    next,
-  );
-  await page.press(Key.ESCAPE);
-  await page.sees(/^Give up this fix\?.*Put CUDA toolkit 12\.6 back/, 'dialog');
-  await page.inspect('reinstall-give-up');
-  await page.click('Go on with it');
-  await page.sees(/^Step 2 of/, '.header p');
+    // The second click of a double click comes after the page has turned.
+    await page.click('Next');
+    await page.sees(/^Step 2 of/, '.header p');
+    const next = await page.driver.findElement(By.css('.bar .primary'));
+    await page.driver.executeScript(
+      'arguments[0].dispatchEvent(new MouseEvent("click", { bubbles: true, detail: 2 }))',
+      next,
+    );
+    await page.press(Key.ESCAPE);
+    await page.sees(/^Give up this fix\?.*Put CUDA toolkit 12\.6 back/, 'dialog');
+    await page.inspect('reinstall-give-up');
+    await page.click('Go on with it');
+    await page.sees(/^Step 2 of/, '.header p');
 
-  await page.click('简体中文');
-  await page.sees(/^第 2 步.*把驱动、CUDA Toolkit 和 torch 一起重装/, '.header p');
-  await reopen(t, page, machine.env);
-  await page.sees(/装回 CUDA Toolkit 12\.6/, 'aside li');
-  await page.click('English');
-  const [, total] = /of (\d+)/.exec(await page.sees(/^Step 2 of/, '.header p'));
+    await page.click('简体中文');
+    await page.sees(/^第 2 步.*把驱动、CUDA Toolkit 和 torch 一起重装/, '.header p');
+    await reopen(t, page, machine.env);
+    await page.sees(/装回 CUDA Toolkit 12\.6/, 'aside li');
+    await page.click('English');
+    const [, total] = /of (\d+)/.exec(await page.sees(/^Step 2 of/, '.header p'));
 
-  let copied;
-  for (let step = 2; step <= total; step++) {
-    if (step > 2) await page.click('Next');
-    await page.sees(new RegExp(`^Step ${step} of`), '.header p');
-    if ((await page.texts('h1'))[0] === 'Remove the present driver') {
-      await page.click('sudo nvidia-uninstall');
-      copied = await page.paste();
-      await page.inspect('reinstall-inline-command');
+    let copied;
+    for (let step = 2; step <= total; step++) {
+      if (step > 2) await page.click('Next');
+      await page.sees(new RegExp(`^Step ${step} of`), '.header p');
+      if ((await page.texts('h1'))[0] === 'Remove the present driver') {
+        await page.click('sudo nvidia-uninstall');
+        copied = await page.paste();
+        await page.inspect('reinstall-inline-command');
+      }
     }
-  }
-  assert.equal(copied, 'sudo nvidia-uninstall');
-  await page.click('Check again');
-  await page.verdict('Note', /^Now try your program/);
-  await page.sees(/not back yet.*Put CUDA toolkit 12\.6 back/);
-  await page.inspect('reinstall-not-back');
-  await page.click('Put it back');
-  await page.sees(/^Put CUDA toolkit 12\.6 back$/, 'h1');
-  machine.toolkit('12.6');
-  await reopen(t, page, machine.env);
-  await page.sees(/This step is done/);
-});
+    assert.equal(copied, 'sudo nvidia-uninstall');
+    await page.click('Check again');
+    await page.verdict('Note', /^Now try your program/);
+    await page.sees(/not back yet.*Put CUDA toolkit 12\.6 back/);
+    await page.inspect('reinstall-not-back');
+    await page.click('Put it back');
+    await page.sees(/^Put CUDA toolkit 12\.6 back$/, 'h1');
+    machine.toolkit('12.6');
+    await reopen(t, page, machine.env);
+    await page.sees(/This step is done/);
+  },
+);
 
 test('a package that changes after the preview leads to a new one, and the focus outlasts the wait', async (t) => {
   const { machine, environment } = damaged(t);

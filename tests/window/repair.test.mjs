@@ -11,6 +11,7 @@ import { indexFor, torchFamily, torchStack } from '../support/index.mjs';
 import { mishap } from '../support/mishap.mjs';
 import { Rehearsal } from '../support/recovery.mjs';
 import { assertStatus, benchFor, TORCH_FILES, until } from '../support/repairs.mjs';
+import { SLOW } from '../support/slow.mjs';
 import { assertSameTree } from '../support/tree.mjs';
 import { forTest, test } from './scenarios.mjs';
 import { openInChromium } from './support/chromium.mjs';
@@ -75,7 +76,7 @@ test('closing the real window rolls a repair back first', async (t) => {
   assertSameTree(bench.files(), before);
 });
 
-test('a cancelled, a failed and a closed repair each change nothing, and the next try works', async (t) => {
+test('a cancelled, a failed and a closed repair each change nothing, and the next try works', SLOW, async (t) => {
   const bench = wrongBuild(t);
   const before = bench.files();
   const page = await openInChromium(t, bench.machine.env);
@@ -157,7 +158,7 @@ test('a running program and an unticked loss each hold the start back; all of it
   assert.equal(bench.environment.versions().filelock, '3.19.1');
 });
 
-test('an index that cannot be reached is said, and a mirror is checked, saved and used', async (t) => {
+test('an index that cannot be reached is said, and a mirror is checked, saved and used', SLOW, async (t) => {
   const bench = wrongBuild(t);
   delete bench.machine.variables.CUDAMEDIC_TORCH_INDEX;
   const settings = write(
@@ -181,7 +182,7 @@ test('an index that cannot be reached is said, and a mirror is checked, saved an
   assert.equal(JSON.parse(readFileSync(settings, 'utf8')).torch_index, `${bench.index.url}/whl`);
 });
 
-test('an interrupted repair is offered at the start, and can be undone or finished', async (t) => {
+test('an interrupted repair is offered at the start, and can be undone or finished', SLOW, async (t) => {
   const bench = wrongBuild(t);
   const rehearsal = new Rehearsal(bench);
   const swaps = rehearsal.swaps(rehearsal.fixCalls);
@@ -209,66 +210,70 @@ test('an interrupted repair is offered at the start, and can be undone or finish
   assertSameTree(bench.files(), rehearsal.after);
 });
 
-test('Repairs lists a repair of the terminal, asks before it overwrites a later change, and deletes', async (t) => {
-  const bench = wrongBuild(t);
-  const before = bench.files();
-  const page = await openInChromium(t, bench.machine.env);
-  await page.idle();
-  await page.click('Repairs');
-  await page.sees(/No repairs yet/);
-  await page.inspect('repairs-none');
+test(
+  'Repairs lists a repair of the terminal, asks before it overwrites a later change, and deletes',
+  SLOW,
+  async (t) => {
+    const bench = wrongBuild(t);
+    const before = bench.files();
+    const page = await openInChromium(t, bench.machine.env);
+    await page.idle();
+    await page.click('Repairs');
+    await page.sees(/No repairs yet/);
+    await page.inspect('repairs-none');
 
-  assertStatus(bench.fix('--yes'), 0);
-  const edited = write(bench.environment.file('torch/run.py'), 'edited = True\n');
-  await page.click('Repairs');
-  await page.sees(/Fixed · [\d.]+ [kM]B backup/, 'article');
-  await page.click('Details');
-  await page.inspect('repairs');
+    assertStatus(bench.fix('--yes'), 0);
+    const edited = write(bench.environment.file('torch/run.py'), 'edited = True\n');
+    await page.click('Repairs');
+    await page.sees(/Fixed · [\d.]+ [kM]B backup/, 'article');
+    await page.click('Details');
+    await page.inspect('repairs');
 
-  const undo = async () => {
+    const undo = async () => {
+      await page.click('Undo');
+      await page.sees(/torch 2\.8\.0\+cu128 2\.8\.0\+cu126/, 'dialog');
+      await page.inspect('undo-question');
+      await page.tabTo('Undo the repair');
+      await page.sees(/would overwrite.*torch\/run\.py/, 'dialog');
+    };
+    await undo();
+    await page.inspect('undo-changed');
+    await page.press(Key.ESCAPE);
+    await page.sees(/^$/, 'dialog');
+    assert.equal(readFileSync(edited, 'utf8'), 'edited = True\n');
+
+    await undo();
+    await page.click('Overwrite and undo');
+    await page.sees(/^Undone.*are kept in/, 'dialog');
+    await page.inspect('undo-done');
+    await page.click('Close');
+    await page.sees(/^Repairs$/, ':focus');
+    assertSameTree(bench.files(), before);
+
+    await page.click('Delete');
+    await page.sees(/are deleted too/, 'dialog');
+    await page.inspect('repairs-delete');
+    await page.click('Delete for good');
+    await page.sees(/No repairs yet/);
+    await page.sees(/^Repairs$/, ':focus');
+    assert.deepEqual(bench.states(), []);
+
+    bench.index.fail('cut', 'torch-');
+    assertStatus(bench.fix('--yes'), 1);
+    bench.index.mend();
+    assertStatus(bench.fix('--yes', '--language', 'zh-CN'), 0);
+    rmSync(bench.environment.path, { recursive: true });
+    await page.click('Repairs');
+    await page.sees(/^Switch torch 2\.8\.0 to.*has been moved or deleted.*$/, 'article');
+    await page.inspect('repairs-gone');
     await page.click('Undo');
-    await page.sees(/torch 2\.8\.0\+cu128 2\.8\.0\+cu126/, 'dialog');
-    await page.inspect('undo-question');
-    await page.tabTo('Undo the repair');
-    await page.sees(/would overwrite.*torch\/run\.py/, 'dialog');
-  };
-  await undo();
-  await page.inspect('undo-changed');
-  await page.press(Key.ESCAPE);
-  await page.sees(/^$/, 'dialog');
-  assert.equal(readFileSync(edited, 'utf8'), 'edited = True\n');
-
-  await undo();
-  await page.click('Overwrite and undo');
-  await page.sees(/^Undone.*are kept in/, 'dialog');
-  await page.inspect('undo-done');
-  await page.click('Close');
-  await page.sees(/^Repairs$/, ':focus');
-  assertSameTree(bench.files(), before);
-
-  await page.click('Delete');
-  await page.sees(/are deleted too/, 'dialog');
-  await page.inspect('repairs-delete');
-  await page.click('Delete for good');
-  await page.sees(/No repairs yet/);
-  await page.sees(/^Repairs$/, ':focus');
-  assert.deepEqual(bench.states(), []);
-
-  bench.index.fail('cut', 'torch-');
-  assertStatus(bench.fix('--yes'), 1);
-  bench.index.mend();
-  assertStatus(bench.fix('--yes', '--language', 'zh-CN'), 0);
-  rmSync(bench.environment.path, { recursive: true });
-  await page.click('Repairs');
-  await page.sees(/^Switch torch 2\.8\.0 to.*has been moved or deleted.*$/, 'article');
-  await page.inspect('repairs-gone');
-  await page.click('Undo');
-  await page.click('Undo the repair');
-  assert.doesNotMatch(await page.sees(/move it back first/, 'dialog'), /cudamedic repairs/);
-  await page.click('Close');
-  page.bridge.send({ request: { do: 'set-language', language: 'zh-CN' } });
-  await page.sees(/^(?!Switch).*torch 2\.8\.0/, 'article');
-});
+    await page.click('Undo the repair');
+    assert.doesNotMatch(await page.sees(/move it back first/, 'dialog'), /cudamedic repairs/);
+    await page.click('Close');
+    page.bridge.send({ request: { do: 'set-language', language: 'zh-CN' } });
+    await page.sees(/^(?!Switch).*torch 2\.8\.0/, 'article');
+  },
+);
 
 test('a repair for an error that no check shows is not called fixed, and leads to the next rung', async (t) => {
   const bench = wrongBuild(t, { packages: torchStack('cu128') });
@@ -314,7 +319,7 @@ test("a search path is corrected in the user's profile, and the check sees it", 
   await page.verdict('OK', /^Fixed/);
 });
 
-test('a guided fix resumes after a restart, and its step is seen to be done', async (t) => {
+test('a guided fix resumes after a restart, and its step is seen to be done', SLOW, async (t) => {
   const { machine, cure } = forTest(t, foundingMachine('large-parameters'));
   const bookmark = join(machine.home, '.local/share/cudamedic/wizard.json');
   const page = await openInChromium(t, machine.env);

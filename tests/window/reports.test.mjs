@@ -9,6 +9,7 @@ import { machineFor } from '../support/machine.mjs';
 import { torch } from '../support/packages.mjs';
 import { MARKUP, plantedReports } from '../support/planted.mjs';
 import { save } from '../support/reports.mjs';
+import { variants } from '../support/slow.mjs';
 import { forTest, test, WORKING } from './scenarios.mjs';
 import { openInChromium } from './support/chromium.mjs';
 import { copyText, pressControl } from './support/clipboard.mjs';
@@ -33,7 +34,7 @@ function previewed(page, pattern) {
   });
 }
 
-for (const [engine, open] of Object.entries({ Chromium: openInChromium, 'the real window': openRealWindow })) {
+for (const [engine, open] of variants(['Chromium', openInChromium], ['the real window', openRealWindow])) {
   test(`in ${engine}, what is copied and saved is the preview, and is private unless asked otherwise`, async (t) => {
     const machine = machineFor(t, WORKING);
     machine.activate(machine.venv('marisol-thesis/venv').install(torch({ sass: [75] })));

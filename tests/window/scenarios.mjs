@@ -7,12 +7,14 @@ import { write } from '../support/environment.mjs';
 import { foundingMachine, healthyTwin } from '../support/founding.mjs';
 import { GPUS, machineFor } from '../support/machine.mjs';
 import { torch, torchvision } from '../support/packages.mjs';
+import { SLOW } from '../support/slow.mjs';
 import { eventually } from './support/processes.mjs';
 import { terminal } from './support/terminal.mjs';
 
 /** A test with a deadline, which WebDriver's requests lack. It cleans up in reverse: a window before its machine. */
-export function test(name, body) {
-  nodeTest(name, { timeout: 600_000 }, (t) => {
+export function test(name, ...rest) {
+  const [body, options] = rest.reverse();
+  nodeTest(name, { timeout: 600_000, ...options }, (t) => {
     const cleanUps = [];
     t.after(async () => {
       for (const cleanUp of cleanUps) await cleanUp();
@@ -133,7 +135,7 @@ export function scenarios(open) {
     assert.doesNotMatch(await page.sees(/GPU and driver/), /Passed/);
   });
 
-  test('a driver that hangs leaves the window answering, and becomes the finding', async (t) => {
+  test('a driver that hangs leaves the window answering, and becomes the finding', SLOW, async (t) => {
     const machine = machineFor(t, { ...WORKING, fault: 'hang' });
     machine.activate(machine.venv().install(torch({ sass: [86] })));
     const page = await open(t, machine.env);
@@ -173,7 +175,7 @@ export function scenarios(open) {
     assert.deepEqual(JSON.parse(readFileSync(settings, 'utf8')).folders, []);
   });
 
-  test('by keyboard alone, a saved report has the findings of the command line', async (t) => {
+  test('by keyboard alone, a saved report has the findings of the command line', SLOW, async (t) => {
     const { machine } = forTest(t, foundingMachine('extension-for-another-gpu'));
     const file = join(machine.home, 'my report.html');
     const page = await open(t, machine.env);
