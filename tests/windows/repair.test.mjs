@@ -50,7 +50,8 @@ test('a build without this GPU is replaced, passes the kernel tests, and is put 
   assertSameTree(files(), before);
 });
 
-test('a program that has loaded a DLL is named, and nothing changes', async (t) => {
+// Wine's Restart Manager names no program, so the file is named.
+test('a DLL that a program has loaded is named, and nothing changes', async (t) => {
   const code = "import os, time, torch\nopen('C:/loaded', 'w')\nwhile not os.path.exists('C:/enough'): time.sleep(0.1)";
   const program = pc.launch(PYTHON, ['-c', code]);
   t.after(async () => {
@@ -60,7 +61,7 @@ test('a program that has loaded a DLL is named, and nothing changes', async (t) 
   await until(() => pc.exists('C:\\loaded'), 'torch loaded');
   const before = files();
 
-  assertStatus(fix(), 2, /python\.exe/i);
+  assertStatus(fix(), 2, /A running program holds .*torch_cuda\.dll/);
 
   assertSameTree(files(), before);
 });
