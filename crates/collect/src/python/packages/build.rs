@@ -166,9 +166,11 @@ fn is_from_source(installed: &Installed, variant: Option<&str>) -> bool {
         let hash = part.trim_start_matches("git").trim_start_matches('g');
         hash.len() >= 7 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
     };
-    // PyPI refuses a plain `linux_x86_64`, but the frameworks' own indexes have served it.
+    // PyPI refuses a plain `linux_x86_64`, but only in a file's name, and the frameworks' own indexes have served it.
+    // A name or a version that has a CUDA in it is a published build's.
     let is_local_wheel = || {
         let is_published = variant.and_then(read_tag).is_some()
+            || read_tag(&installed.name).is_some() && !installed.from_file
             || TORCH_FAMILY.contains(&&*installed.name)
             || PUBLISHED_FOR_PLAIN_LINUX.contains(&&*installed.name);
         let is_addon = kb::known_package(&installed.name).is_none_or(|known| known.role != Role::Nvidia);

@@ -40,6 +40,7 @@ fn only_a_local_build_is_from_source() {
         ("gsplat-1.0", "linux_x86_64", true),
         ("gsplat-1.0", "manylinux_2_28_x86_64", false),
         ("gsplat-1.0+pt24cu121", "linux_x86_64", false),
+        ("cupy_cuda13x-14.2.0", "linux_x86_64", false),
         ("torch-2.4.0", "linux_x86_64", false),
         ("torch-2.5.0a0+gitae3aa8f", "linux_x86_64", true),
     ] {
