@@ -1,7 +1,7 @@
 // Real environments from conda-forge that cannot use the GPU. Each cure downloads up to 3 GB.
 
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 
@@ -41,11 +41,10 @@ function condaSituation(t, specs, { tool = 'micromamba', ...options } = {}) {
   const prefix = path.join(machine.home, 'envs/work');
   const conda = (verb, ...args) => run(verb, '--yes', '--quiet', '--prefix', prefix, ...args);
   conda('create', ...FORGE, 'python=3.11', ...specs);
-  const search = (spec) => run('search', '--json', ...FORGE, spec);
   /** Asserts that conda's next command, which names the package as the user once did, finds nothing to do. */
   const assertLasts = (name) =>
     assert.equal(JSON.parse(conda('install', '--dry-run', '--json', ...FORGE, name)).actions, undefined);
-  return Object.assign(situationAt(t, machine, prefix, options), { conda, search, assertLasts });
+  return Object.assign(situationAt(t, machine, prefix, options), { conda, assertLasts });
 }
 
 const cudaOfTorch = (situation) => situation.python('import torch; print(torch.version.cuda)').trim();
@@ -77,16 +76,21 @@ test('a library that was taken from under CuPy comes back', (t) => {
   });
 });
 
+// Mirrors of conda-forge lack the CUDA build of the llama.cpp that llama-cpp-python pins, so its record pins another.
 test("llama-cpp-python gets llama.cpp's CUDA build", (t) => {
   const situation = condaSituation(t, ['llama-cpp-python=0.3.16', 'llama.cpp=6191=cpu*']);
-  const { result } = JSON.parse(situation.search('llama.cpp=6191'));
-  if (!result.pkgs.some(({ build }) => build.startsWith('cuda'))) {
-    situation.assertStops(['--yes', '--plan', '1'], 1, /Nothing in \S+ meets llama\.cpp=6191=cuda\*/);
-    return t.skip('this mirror of conda-forge lacks the CUDA build of llama.cpp 6191');
-  }
+  const meta = path.join(situation.environment.path, 'conda-meta');
+  const record = path.join(
+    meta,
+    readdirSync(meta).find((name) => name.startsWith('llama-cpp-python-')),
+  );
+  write(record, readFileSync(record, 'utf8').replace('llama.cpp 6191.*', 'llama.cpp 7700.*'));
+  situation.conda('install', ...FORGE, 'llama.cpp=7700=cpu*');
+
   situation.assertCures({ cause: 'cpu-only-build', culprit: 'llama-cpp-python' }, () => {
     assert.ok(existsSync(path.join(situation.environment.path, 'lib/libggml-cuda.so')));
-    situation.assertLasts('llama-cpp-python');
+    situation.assertLoads('ctypes', ['libcudart.so.12', 'libcublas.so.12']);
+    situation.assertLasts('llama.cpp');
   });
 });
 
