@@ -148,12 +148,11 @@ describe('an extension builds after one repair', () => {
     assertCured(situation, 'host-compiler', ['--compile'], '12080');
   });
 
-  test("with no compiler, by conda's gcc", (t) => {
+  test('with a compiler that is off PATH', (t) => {
     const situation = builderFor(t);
     const { machine } = situation;
-    addMicromamba(situation);
     machine.path = [nvcc('12.8')];
-    for (const name of ['sh', 'which']) symlinkSync(which(name), path.join(machine.folder('bin'), name));
+    for (const name of ['sh', 'which', 'as', 'ld']) symlinkSync(which(name), path.join(machine.folder('bin'), name));
     assertCured(situation, 'host-compiler', ['--compile'], '12080');
   });
 
