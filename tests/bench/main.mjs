@@ -62,7 +62,7 @@ function log(megabytes) {
   return ours(['explain', write(path.join(machine.root, `${megabytes}.log`), lines.join('') + error)], /ptx-too-new/);
 }
 
-/** The preview of giving a real JAX its CUDA build, and the installer's own dry run of that, both from PyPI. */
+/** `fix --dry-run` for a real JAX without CUDA, the installer's own dry run of its cure, and the scan that `fix` starts with. */
 function preview(installer) {
   Object.assign(machine.variables, NETWORK_VARIABLES, { UV_NO_CACHE: '1', PIP_NO_CACHE_DIR: '1' });
   const environment = realVenv(machine, { installer, folder: `${installer}/.venv` });
@@ -76,6 +76,7 @@ function preview(installer) {
   return [
     ours(['fix', '--dry-run', '--env', environment.path, ...WHAT_IF], /jax-cuda12-pjrt[^]*Download: /),
     command(['/bin/sh', '-c', '"$@" 2>&1', 'sh', ...own], /jax-cuda12-pjrt/, { env: machine.env }),
+    ours(['scan', '--env', environment.path, ...WHAT_IF], /jax/),
   ];
 }
 
@@ -98,8 +99,8 @@ const CASES = {
   deep: { most: 1.25, cold: true, sides: () => [scan('--deep'), hashLargeFiles()] },
   default: { most: 1.25, startsPython: true, sides: () => besideItsHalves({ CUDA_VISIBLE_DEVICES: '-1' }) },
   'default-one-import': { most: 1.25, startsPython: true, sides: () => besideItsHalves({}) },
-  'preview-pip': { most: 1.5, startsPython: true, sides: () => preview('pip') },
-  'preview-uv': { most: 1.5, startsPython: true, sides: () => preview('uv') },
+  'preview-pip': { most: 1.5, followsScan: true, startsPython: true, sides: () => preview('pip') },
+  'preview-uv': { most: 1.5, followsScan: true, rounds: 9, startsPython: true, sides: () => preview('uv') },
   environments: { most: 11, grows: true, sides: () => [environments(100), environments(10)] },
   log: { most: 11, grows: true, sides: () => [log(100), log(10)] },
   window: {
@@ -128,6 +129,14 @@ function report(name, { most, grows, startsPython }, [own, ...peers]) {
   return !misses.some(Boolean);
 }
 
+/** The target is for what follows the scan, which is all that the window's preview does. The whole is shown too. */
+function reportAfterScan(name, it, [whole, peer, scan]) {
+  console.log(
+    `| ${name}, with its scan | ${cost(whole)} | ${cost(peer)} | ${ratio(whole.seconds / peer.seconds)} | | |`,
+  );
+  return report(name, it, [{ seconds: whole.seconds - scan.seconds }, peer]);
+}
+
 async function measure(firstContent) {
   const unknown = chosen.find((name) => !(name in CASES));
   if (unknown) throw new Error(`there is no ${unknown}; choose from ${Object.keys(CASES).join(', ')}`);
@@ -137,7 +146,8 @@ async function measure(firstContent) {
   for (const name of chosen.length > 0 ? chosen : Object.keys(CASES)) {
     const it = CASES[name];
     const sides = it.sides(firstContent);
-    held.push(report(name, it, await inTurns(sides, { rounds: it.rounds ?? 5 })));
+    const costs = await inTurns(sides, { rounds: it.rounds ?? 5 });
+    held.push(it.followsScan ? reportAfterScan(name, it, costs) : report(name, it, costs));
     if (!it.cold) continue;
     held.push(report(`${name}, cold`, it, await inTurns(sides, { rounds: 3, before: () => forget(torch.path) })));
   }
