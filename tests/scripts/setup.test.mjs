@@ -51,7 +51,7 @@ test('only the missing packages are asked of apt, and its refusal is shown', () 
 test('npm test refuses an unknown stage, and lists the known ones', () => {
   const { status, stderr } = runWith({}, 'test.mjs', 'lnit');
   assert.equal(status, 1);
-  assert.match(stderr, /no stage lnit; choose from lint, /);
+  assert.match(stderr, /no stage lnit; choose from all, lint, /);
 });
 
 test('npm run package refuses an unknown package, and lists the known ones', () => {
