@@ -160,8 +160,8 @@ mod tests {
 
     #[test]
     fn a_list_for_other_hardware_is_told_by_its_own_name() {
-        assert!(is_for_other_machines("/work/requirements-CPU.txt"));
-        assert!(is_for_other_machines("/work/requirements/rocm.txt"));
+        assert!(is_for_other_machines("/code/requirements-CPU.txt"));
+        assert!(is_for_other_machines("/code/requirements/rocm.txt"));
         assert!(!is_for_other_machines("/cpu/requirements.txt"));
     }
 }
