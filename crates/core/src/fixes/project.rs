@@ -38,11 +38,8 @@ impl<'a> Change<'a> {
                         ));
                     }
                 }
-                Action::Require { requirements, index } => {
-                    let source = |place: usize| index.clone().filter(|_| place == 0);
-                    change
-                        .wanted
-                        .extend(requirements.iter().enumerate().map(|(place, it)| (it.clone(), source(place))));
+                Action::Require { .. } => {
+                    change.wanted.extend(action.required_from().map(|(it, index)| (it.clone(), index.cloned())));
                 }
                 Action::Remove { packages } => change.removed.extend(packages.iter().map(String::as_str)),
                 Action::Preload { .. } => {}

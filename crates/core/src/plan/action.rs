@@ -62,6 +62,12 @@ impl Action {
         }
     }
 
+    /// The same, each with the maker's index that has it.
+    pub fn required_from(&self) -> impl Iterator<Item = (&Wanted, Option<&IndexPart>)> {
+        let index = if let Self::Require { index, .. } = self { index.as_ref() } else { None };
+        self.required().iter().enumerate().map(move |(place, wanted)| (wanted, index.filter(|_| place == 0)))
+    }
+
     /// What it asks of conda's solver.
     pub fn conda_order(&self) -> Option<&CondaOrder> {
         match self {

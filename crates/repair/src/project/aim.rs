@@ -92,9 +92,8 @@ impl Aim {
                         aim.needs.extend(aim.need(&normalise(&package.name), part.as_ref(), coming));
                     }
                 }
-                Action::Require { requirements, index } => {
-                    for (place, wanted) in requirements.iter().enumerate() {
-                        let part = index.as_ref().filter(|_| place == 0);
+                Action::Require { index, .. } => {
+                    for (wanted, part) in action.required_from() {
                         let Some(need) = aim.need(&wanted.name, part, coming) else { continue };
                         aim.needs.push(Need {
                             extras: wanted.extras.clone(),

@@ -80,10 +80,7 @@ impl Edits<'_> {
 /// What an action has the manifest ask of PyPI or of a maker's index. A fresh copy needs no edit.
 fn of_pypi(action: &Action) -> Vec<(Wanted, Option<IndexPart>)> {
     match action {
-        Action::Require { requirements, index } => {
-            let is_on_index = |place: usize| index.clone().filter(|_| place == 0);
-            requirements.iter().enumerate().map(|(place, wanted)| (wanted.clone(), is_on_index(place))).collect()
-        }
+        Action::Require { .. } => action.required_from().map(|(it, index)| (it.clone(), index.cloned())).collect(),
         Action::Install { packages, torch_variant, with_dependencies: true } => {
             let index = torch_variant.clone().map(|part| IndexPart { id: IndexId::Pytorch, part });
             let pinned = packages.iter().map(|package| Wanted {
